@@ -1,0 +1,1 @@
+"""Rényi entropy, drift detection and outlier rejection from pruned minimal spanning trees."""
