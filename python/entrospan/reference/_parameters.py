@@ -34,13 +34,15 @@ def as_vector(value: Any, name: str, columns: Labels = None) -> FloatArray:
 
 def as_covariance(value: Any, name: str, dim: int, columns: Labels) -> FloatArray:
     """Return a (dim, dim) matrix, given one, its diagonal or one variance for every column."""
+    if getattr(value, "shape", None) == () or not hasattr(value, "__len__"):
+        value = [value]
     if (found := column_names(value)) is not None and len(value) == len(found):
         matrix = as_points(match_columns(value, columns, name), name)
         row_labels = list(getattr(value, "index", ()))
         if set(row_labels) != set(found):  # unlabelled rows follow the columns
             row_labels = list(found)
         matrix = matrix[[row_labels.index(label) for label in columns or found]]
-    elif found is not None or _is_series(value) or not np.iterable(value):
+    elif found is not None or _is_series(value):
         matrix = as_vector(value, name, columns)[:, np.newaxis]
     else:
         matrix = as_points(value, name)
