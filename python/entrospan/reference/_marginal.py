@@ -90,7 +90,9 @@ class Marginal:
         depths = -special.ndtri_exp(log_density - np.log(fall) + np.log(step))
         # Where even the log density fails, distinct points must still get distinct scores.
         beyond_floats = -special.ndtri(SMALLEST_PROBABILITY) + from_median / self._span
-        return np.where(np.isfinite(depths), depths, np.minimum(beyond_floats, LARGEST_SCORE))
+        return np.asarray(
+            np.where(np.isfinite(depths), depths, beyond_floats.clip(max=LARGEST_SCORE))
+        )
 
     def _quantile(self, probability: float) -> Any:
         return (getattr(self.distribution, "ppf", None) or self.distribution.icdf)(probability)
