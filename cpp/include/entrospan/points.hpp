@@ -1,0 +1,34 @@
+// Borrowed views of the caller's points.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace entrospan {
+
+/// A point's row number in the input.
+using Row = std::int64_t;
+
+inline constexpr std::size_t kMaxPoints = (std::size_t{1} << 31U) - 1;
+inline constexpr std::size_t kMaxDimension = std::size_t{1} << 16U;
+
+/// n points of d coordinates each, row-major. Every value must be finite.
+struct PointView {
+  const double* data;
+  std::size_t n;
+  std::size_t d;
+};
+
+/// `count` sets of n points each, one after another.
+struct WindowsView {
+  const double* data;
+  std::size_t count;
+  std::size_t n;
+  std::size_t d;
+
+  [[nodiscard]] PointView operator[](std::size_t window) const {
+    return {data + window * n * d, n, d};
+  }
+};
+
+}  // namespace entrospan

@@ -1,0 +1,145 @@
+#include "emst/dense_source.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "kernels/kernels.hpp"
+
+namespace entrospan::detail {
+namespace {
+
+constexpr std::size_t kGroupSize = 1024;
+
+// The rounding allowance. Let x and y be two centred, scaled points after rounding to float32, let
+// S = |x|^2 + |y|^2 and u = 2^-24. The kernel computes h(x) + h(y) - x.y, which with h = |.|^2 / 2
+// would be half their squared distance. It can exceed half the true one by
+//   2 u S        from rounding the coordinates: each point moves by at most u of its norm, which
+//                changes |x - y|^2 by at most 2 |x - y| u (|x| + |y|) <= 4 u S;
+//   u S / 2      from rounding the two values of h;
+//   u S / 2      from rounding the products, where they are not fused;
+//   (d + 1) u S  from the additions, since no partial sum exceeds S in magnitude.
+// That is (d + 4) u S, and the terms in u^2 add under 1% for any d within the limit. So shrinking
+// h by the factor below, which takes (1.05 d + 8) u S off the sum, leaves a lower bound.
+double relative_allowance(std::size_t d) { return (2.1 * static_cast<double>(d) + 16) * 0x1p-24; }
+
+// Underflow costs at most 2^-126 a step, even if the caller flushes subnormals to zero.
+constexpr double kAbsoluteAllowance = 0x1p-100;
+
+// The largest coordinate is scaled to about 2^40: no sum overflows, and a cloud keeps its precision
+// beside a far outlier.
+constexpr int kLargestExponent = 40;
+
+}  // namespace
+
+void DenseSource::attach(const KdTree& tree) {
+  const Columns& points = view_.exact = tree.columns();
+  const std::size_t n = view_.n = tree.size();
+  const double* box = tree.view().boxes;
+  double widest = 0x1p-460;
+  for (std::size_t axis = 0; axis < points.d; ++axis) {
+    widest = std::max(widest, box[points.d + axis] - box[axis]);
+  }
+  scale_ = std::ldexp(1.0, kLargestExponent - std::ilogb(widest));
+  view_.to_filter_units = scale_ * scale_ / 2;
+
+  // The allowance grows with the distance from the centre, so outliers must not move that.
+  centre_.reserve(points.d);
+  std::array<double, 31> sample{};
+  for (std::size_t axis = 0; axis < points.d; ++axis) {
+    for (std::size_t i = 0; i < sample.size(); ++i) {
+      sample[i] = points.values[axis * points.stride + (2 * i + 1) * n / (2 * sample.size())];
+    }
+    double* const middle = sample.data() + sample.size() / 2;
+    std::nth_element(sample.data(), middle, sample.data() + sample.size());
+    centre_[axis] = *middle;
+  }
+}
+
+double DenseSource::allowance_near(Index point) const {
+  double norm = 0;
+  for (std::size_t axis = 0; axis < view_.exact.d; ++axis) {
+    const double offset = view_.exact.values[axis * view_.exact.stride + point] - centre_[axis];
+    norm += offset * offset;
+  }
+  return 2 * norm * relative_allowance(view_.exact.d) + kAbsoluteAllowance / view_.to_filter_units;
+}
+
+void DenseSource::fill_panels(Team& team) {
+  const Columns& points = view_.exact;
+  const std::size_t panel_count = divide_rounding_up(view_.n, kPanelWidth);
+  view_.panels = panels_.reserve(panel_count * kPanelWidth * points.d);
+  view_.half_norms = half_norms_.reserve(panel_count * kPanelWidth);
+  const double shrink = 1 - relative_allowance(points.d);
+  team.run_ranges(panel_count, 16, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (std::size_t first = begin * kPanelWidth; first < end * kPanelWidth; first += kPanelWidth) {
+      const std::size_t used = std::min(kPanelWidth, view_.n - first);
+      std::array<double, kPanelWidth> norms{};
+      for (std::size_t axis = 0; axis < points.d; ++axis) {
+        const double* from = points.values + axis * points.stride + first;
+        float* to = &panels_[first * points.d + axis * kPanelWidth];
+        std::fill(to + used, to + kPanelWidth, 0.0F);
+        for (std::size_t i = 0; i < used; ++i) {
+          to[i] = static_cast<float>((from[i] - centre_[axis]) * scale_);
+          norms[i] += static_cast<double>(to[i]) * static_cast<double>(to[i]);
+        }
+      }
+      for (std::size_t i = 0; i < kPanelWidth; ++i) {
+        half_norms_[first + i] =
+            i < used ? static_cast<float>(norms[i] / 2 * shrink - kAbsoluteAllowance)
+                     : std::numeric_limits<float>::infinity();
+      }
+    }
+  });
+}
+
+/// Each pair of blocks is compared once, for the lists of both. In round r, block b meets block
+/// b XOR r: no two tasks share a block, the schedule does not depend on the threads, and blocks
+/// that are close in tree order meet first, which tightens the lists early.
+void DenseSource::compare_all_pairs(Team& team) {
+  const std::size_t cached_points = std::clamp<std::size_t>((1U << 17U) / view_.exact.d, 64, 1024);
+  std::size_t blocks = view_.n >= 1024 ? 8 : 1;
+  while (blocks * cached_points < view_.n) blocks *= 2;
+  const std::size_t panel_count = divide_rounding_up(view_.n, kPanelWidth);
+  const auto block = [&](std::size_t number) {
+    return Span{static_cast<Index>(number * panel_count / blocks * kPanelWidth),
+                static_cast<Index>((number + 1) * panel_count / blocks * kPanelWidth)};
+  };
+  for (std::size_t round = 0; round < blocks; ++round) {
+    team.run(blocks, [&](std::size_t first, std::size_t) {
+      if (first > (first ^ round)) return;
+      kernels().list_dense_neighbours(view_, block(first), block(first ^ round), keys_.data(),
+                                      limits_.data());
+    });
+  }
+}
+
+void DenseSource::list_neighbours(NeighbourLists lists, Team& team) {
+  fill_panels(team);
+  scratch_.reserve(team.size() * kLeafSize * view_.exact.d);
+  const std::size_t padded = divide_rounding_up(view_.n, kPanelWidth) * kPanelWidth;
+  std::fill_n(limits_.reserve(padded), padded, std::numeric_limits<float>::max());
+  constexpr ListKey kEmpty = ListKey{0x7F7FFFFF} << 32U;  // the greatest float32
+  std::fill_n(keys_.reserve(view_.n * kListSize), view_.n * kListSize, kEmpty);
+  compare_all_pairs(team);
+  team.run(group_count(), [&](std::size_t number, std::size_t) {
+    kernels().publish_dense_lists(view_, group(number), keys_.data(), lists);
+  });
+}
+
+std::size_t DenseSource::group_count() const { return divide_rounding_up(view_.n, kGroupSize); }
+
+Span DenseSource::group(std::size_t number) const {
+  return {static_cast<Index>(number * kGroupSize),
+          static_cast<Index>(std::min(view_.n, (number + 1) * kGroupSize))};
+}
+
+void DenseSource::start_round(const Index* components, Team& /*team*/) { components_ = components; }
+
+void DenseSource::search(std::size_t /*group*/, Queries& queries, std::size_t worker) {
+  kernels().search_dense(view_, components_, &scratch_[worker * kLeafSize * view_.exact.d],
+                         queries);
+}
+
+}  // namespace entrospan::detail

@@ -1,0 +1,69 @@
+// The vectorised inner loops. Each source in this folder is compiled once per instruction set, in
+// a namespace of its own, and fills in its entries of this table.
+//
+// Kernels see only plain data and never allocate: a standard-library function compiled here could
+// be the copy that the linker hands to a caller on an older processor.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "entrospan/points.hpp"
+#include "kernels/layout.hpp"
+
+namespace entrospan::detail {
+
+struct Kernels {
+  // values.cpp
+
+  /// The least magnitude but 0 (infinite if none), and the greatest (not finite if any is not).
+  Range (*magnitude_range)(const double* values, std::size_t count);
+  /// The sum of value^exponent over values >= 0, with the same bits on every instruction set.
+  double (*power_sum)(const double* values, std::size_t count, double exponent);
+
+  // prim.cpp
+
+  /// Writes n - 1 edges, or only their squared lengths, for each of up to kPrimBatch windows.
+  /// `scratch` holds count * (d + kPrimExtraColumns) columns of `stride` >= n + 8 values.
+  void (*prim_edges)(WindowsView windows, double* scratch, std::size_t stride, SquaredEdge* edges);
+  void (*prim_lengths)(WindowsView windows, double* scratch, std::size_t stride, double* squares);
+
+  // kd_build.cpp
+
+  /// Writes d lows and then d highs.
+  void (*bounding_box)(Columns points, Span span, double* box);
+  /// Moves the points below `threshold` on `axis` to the front, and returns where the rest begin.
+  /// `scratch` has room for the span's length.
+  Index (*partition)(Columns points, Index* rows, Span span, std::size_t axis, double threshold,
+                     Index* scratch);
+  /// One bit for each point of `leaf` that equals `point`.
+  LeafMask (*copies_in_leaf)(Columns points, Span leaf, Index point);
+
+  // kd_neighbours.cpp
+
+  /// Fills the lists of one leaf's points, and returns how many leaf scans that was worth.
+  std::size_t (*list_leaf_neighbours)(const TreeView& tree, Index leaf, double* scratch,
+                                      NeighbourLists lists);
+
+  // kd_search.cpp
+
+  /// Answers queries that all lie in `leaf`. A node's label is its one component, or kNoIndex.
+  void (*search_tree)(const TreeView& tree, Index leaf, const Index* components,
+                      const Index* node_labels, double* scratch, Queries& queries);
+
+  // dense.cpp
+
+  /// Offers every pair of a point in `first` and a later one in `second` to both their lists.
+  void (*list_dense_neighbours)(const DenseView& dense, Span first, Span second, ListKey* keys,
+                                float* limits);
+  void (*publish_dense_lists)(const DenseView& dense, Span span, const ListKey* keys,
+                              NeighbourLists lists);
+  /// `scratch` has room for kLeafSize points.
+  void (*search_dense)(const DenseView& dense, const Index* components, float* scratch,
+                       Queries& queries);
+};
+
+/// The table for the instruction set in use.
+const Kernels& kernels();
+
+}  // namespace entrospan::detail

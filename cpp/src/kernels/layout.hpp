@@ -1,0 +1,100 @@
+// The plain data that the tree kernels share with the code that drives them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace entrospan::detail {
+
+using Index = std::uint32_t;
+inline constexpr Index kNoIndex = ~Index{0};
+
+struct Span {
+  Index begin;
+  Index end;
+};
+
+struct Range {
+  double low;
+  double high;
+};
+
+/// Squared lengths are summed in axis order without fused multiply-adds, so every engine and
+/// instruction set gives an edge the same bits.
+struct SquaredEdge {
+  double square;
+  Index from;
+  Index to;
+};
+
+inline constexpr std::size_t kPrimBatch = 4;
+inline constexpr std::size_t kPrimExtraColumns = 3;
+
+/// Points stored axis by axis: coordinate `axis` of point i is values[axis * stride + i].
+struct Columns {
+  double* values;
+  std::size_t stride;
+  std::size_t d;
+};
+
+/// A set of one leaf's points, or of one batch's queries.
+using LeafMask = std::uint64_t;
+inline constexpr std::size_t kLeafSize = 64;
+
+/// The builder guarantees this bound, which lets walks keep their stack in a local array.
+inline constexpr std::size_t kMaxDepth = 128;
+
+struct Node {
+  Span points;
+  Index parent;
+  Index first_child;  // the second follows it; 0 in a leaf
+  Index axis;         // the first child lies lower on it
+};
+
+struct TreeView {
+  Columns points;
+  const Node* nodes;
+  const double* boxes;  // per node, d lows and then d highs
+};
+
+/// Doubles of scratch that a walk of the tree needs.
+inline constexpr std::size_t kWalkScratchPerAxis = kLeafSize + 4;
+inline constexpr std::size_t kWalkScratchPadding = 32;
+
+inline constexpr std::size_t kListSize = 6;
+
+/// A float32 squared distance above a point's index, so that integer order is distance order.
+using ListKey = std::uint64_t;
+
+/// Each point's near neighbours, nearest first, and a squared radius within which it has no others.
+/// A point fills a short list with itself.
+struct NeighbourLists {
+  Index* neighbours;  // kListSize per point
+  double* radii;
+};
+
+/// Points that look for their nearest neighbour in another component. Lengths are squared.
+/// Afterwards no such neighbour is nearer than `bound`, and `found` holds any that was met.
+struct Queries {
+  std::size_t count;
+  Index point[kLeafSize];
+  Index component[kLeafSize];
+  double bound[kLeafSize];
+  double floor[kLeafSize];  // another query's find lowers `bound` no further than this
+  double found_square[kLeafSize];
+  Index found[kLeafSize];  // kNoIndex for none
+};
+
+inline constexpr std::size_t kPanelWidth = 32;
+
+/// Centred and scaled float32 copies of the points, in panels of kPanelWidth, axis by axis.
+/// For two points, half_norms[i] + half_norms[j] - dot(i, j) <= exact square * to_filter_units.
+struct DenseView {
+  Columns exact;
+  std::size_t n;
+  const float* panels;
+  const float* half_norms;  // infinite in the last panel's unused places
+  double to_filter_units;
+};
+
+}  // namespace entrospan::detail

@@ -1,0 +1,68 @@
+#include "validation.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <stdexcept>
+
+#include "kernels/kernels.hpp"
+
+namespace entrospan::detail {
+
+using std::to_string;
+
+std::string to_text(double value) {
+  if (std::isnan(value)) return "NaN";
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%g", value);
+  return text.data();
+}
+
+void require_within_limits(std::size_t n, std::size_t d) {
+  if (n > kMaxPoints) {
+    throw std::invalid_argument("got " + to_string(n) + " points; the limit is " +
+                                to_string(kMaxPoints));
+  }
+  if (d > kMaxDimension) {
+    throw std::invalid_argument("got " + to_string(d) + " columns; the limit is " +
+                                to_string(kMaxDimension) + " (each row is a point)");
+  }
+}
+
+void require_shape(PointView points) {
+  if (points.n == 0 || points.d == 0) {
+    throw std::invalid_argument("the input is empty: it has shape (" + to_string(points.n) + ", " +
+                                to_string(points.d) + ")");
+  }
+  require_within_limits(points.n, points.d);
+  if (points.data == nullptr) throw std::invalid_argument("the input's data pointer is null");
+}
+
+void require_finite(PointView points, const std::string& name) {
+  const std::size_t count = points.n * points.d;
+  if (std::isfinite(kernels().magnitude_range(points.data, count).high)) return;
+  const double* bad = std::find_if(points.data, points.data + count,
+                                   [](double value) { return !std::isfinite(value); });
+  const auto position = static_cast<std::size_t>(bad - points.data);
+  if (position == count) return;  // another thread changed the caller's array meanwhile
+  throw std::invalid_argument(name + " has " +
+                              (std::isnan(*bad) ? "a missing value (" : "an infinite value (") +
+                              to_text(*bad) + ") at row " + to_string(position / points.d) +
+                              ", column " + to_string(position % points.d));
+}
+
+void require_kept_count(std::int64_t k, std::size_t n) {
+  if (k < 1 || static_cast<std::size_t>(k) > n) {
+    throw std::invalid_argument("k must be in [1, " + to_string(n) +
+                                "], the number of points, got " + to_string(k));
+  }
+}
+
+void require_power(double power) {
+  if (!(power > 0 && std::isfinite(power))) {
+    throw std::invalid_argument("power must be in (0, inf), got " + to_text(power));
+  }
+}
+
+}  // namespace entrospan::detail

@@ -1,0 +1,27 @@
+// Checks on callers' values. Each throws std::invalid_argument with the cause and the value.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "entrospan/points.hpp"
+
+namespace entrospan::detail {
+
+/// A number as a person would write it, for messages.
+std::string to_text(double value);
+
+void require_within_limits(std::size_t n, std::size_t d);
+
+/// At least one point and one column, within the limits, and not null.
+void require_shape(PointView points);
+
+/// Names the first row and column that is NaN or infinite. `name` says what holds the points.
+void require_finite(PointView points, const std::string& name = "the input");
+
+void require_kept_count(std::int64_t k, std::size_t n);
+
+void require_power(double power);
+
+}  // namespace entrospan::detail

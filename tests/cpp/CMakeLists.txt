@@ -1,0 +1,26 @@
+entrospan_find_headers(ENTROSPAN_DOCTEST_DIR
+  NAME doctest HEADER doctest/doctest.h PACKAGE doctest-dev)
+
+add_executable(entrospan_tests
+  main.cpp
+  test_emst.cpp
+  test_kernels.cpp
+  test_kmst.cpp
+  test_threads.cpp
+)
+entrospan_compile_options(entrospan_tests)
+# The tests' own loops gain little from optimisation, and compile far sooner without it.
+target_compile_options(entrospan_tests PRIVATE -O1)
+target_include_directories(entrospan_tests SYSTEM PRIVATE ${ENTROSPAN_DOCTEST_DIR})
+target_link_libraries(entrospan_tests PRIVATE entrospan Threads::Threads)
+
+foreach(instruction_set IN LISTS ENTROSPAN_INSTRUCTION_SETS)
+  add_test(NAME ${instruction_set} COMMAND entrospan_tests)
+  set_tests_properties(${instruction_set} PROPERTIES
+    ENVIRONMENT ENTROSPAN_ISA=${instruction_set} SKIP_RETURN_CODE 77)
+  if(NOT instruction_set STREQUAL "baseline")
+    add_test(NAME ${instruction_set}_keeps_to_itself COMMAND ${CMAKE_COMMAND}
+      -DNM=${CMAKE_NM} "-DOBJECTS=$<TARGET_OBJECTS:entrospan_${instruction_set}>"
+      -DINSTRUCTION_SET=${instruction_set} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)
+  endif()
+endforeach()
