@@ -74,11 +74,16 @@ def match_columns(x: Any, expected: tuple[object, ...] | None, name: str = "x") 
     return x[list(expected)]
 
 
-def number_in(name: str, value: object, low: float, high: float, ends: str = "[]") -> float:
-    """Return `value` if it lies between `low` and `high`; `ends` is "[]", "[)", "(]" or "()"."""
+def as_number(name: str, value: object) -> float:
+    """Return `value` as a float, whatever its range."""
     if isinstance(value, bool) or not isinstance(value, float | numbers.Real):
         raise TypeError(f"{name} must be a number, got {value!r}")
-    number = float(value)
+    return float(value)
+
+
+def number_in(name: str, value: object, low: float, high: float, ends: str = "[]") -> float:
+    """Return `value` if it lies between `low` and `high`; `ends` is "[]", "[)", "(]" or "()"."""
+    number = as_number(name, value)
     above = number >= low if ends[0] == "[" else number > low
     below = number <= high if ends[1] == "]" else number < high
     if not (above and below):
@@ -161,16 +166,16 @@ def _as_float64(array: NDArray[Any], name: str, allow_empty: bool) -> FloatArray
         if array.ndim > 1:
             _core.require_within_limits(*array.shape[-2:])  # before a copy that may not fit
         if array.dtype.kind == "O":
-            values = [_as_number(value, name) for value in array.flat]
+            values = [_entry_as_number(value, name) for value in array.flat]
             return np.array(values, dtype=np.float64).reshape(array.shape)
         if array.dtype.kind not in _REAL_KINDS:
             held = {"U": "text", "S": "text", "T": "text"}.get(array.dtype.kind, array.dtype)
             raise TypeError(f"{name} must hold real numbers, got {held}")
-        return np.require(array, np.float64, "CA")
+        return np.require(array, np.float64, ["C", "A"])
     return array
 
 
-def _as_number(value: Any, name: str) -> float:
+def _entry_as_number(value: Any, name: str) -> float:
     if value is None or type(value).__name__ == "NAType":
         return np.nan
     if isinstance(value, list | tuple | np.ndarray):

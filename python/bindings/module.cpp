@@ -1,0 +1,24 @@
+#include <pybind11/pybind11.h>
+
+#include "conversions.hpp"
+#include "validation.hpp"
+
+namespace entrospan::bindings {
+
+void bind_trees(py::module_& module);
+void bind_neighbours(py::module_& module);
+
+}  // namespace entrospan::bindings
+
+PYBIND11_MODULE(_core, module) {
+  using namespace entrospan::bindings;  // NOLINT(google-build-using-namespace)
+  module.doc() = "The C++ core. Private: call it through the package.";
+  module.def("instruction_set", entrospan::instruction_set);
+  module.def("require_within_limits", entrospan::detail::require_within_limits);
+  module.def("require_finite", [](const py::array& points, const std::string& name) {
+    entrospan::detail::require_within_limits(extent(points, 0), extent(points, 1));
+    entrospan::detail::require_finite(points_of(points), name);
+  });
+  bind_trees(module);
+  bind_neighbours(module);
+}

@@ -1,0 +1,63 @@
+#include "neighbours.hpp"
+
+#include <cstdint>
+
+#include "conversions.hpp"
+#include "emst/solver.hpp"
+#include "kmst/cells.hpp"
+#include "validation.hpp"
+
+namespace entrospan::bindings {
+namespace {
+
+using detail::NeighbourIndex;
+
+NeighbourIndex make_index(const py::array& x) {
+  const PointView points = points_of(x);
+  return without_gil([&] { return NeighbourIndex(points); });
+}
+
+py::array indexed_points(const NeighbourIndex& index) {
+  py::array_t<double> points({index.size(), index.dimension()});
+  index.copy_points(points.mutable_data());
+  return std::move(points);
+}
+
+py::tuple query(const NeighbourIndex& index, const py::array& x, std::size_t k,
+                std::size_t workers) {
+  const PointView queries = points_of(x);
+  py::array_t<double> distances({queries.n, k});
+  py::array_t<Row> rows({queries.n, k});
+  without_gil([&, distance_data = distances.mutable_data(), row_data = rows.mutable_data()] {
+    const Execution execution = interruptible(workers);
+    detail::Team team(execution, queries.n / 1024 + 1);
+    index.query(queries, k, distance_data, row_data, team);
+  });
+  return py::make_tuple(distances, rows);
+}
+
+py::object densest_rows(const py::array& x, std::int64_t k, std::size_t workers) {
+  const PointView points = points_of(x);
+  return to_array(without_gil([&] {
+    detail::require_shape(points);
+    detail::require_finite(points);
+    detail::require_kept_count(k, points.n);
+    const Execution execution = interruptible(workers);
+    detail::Team team(execution, detail::useful_threads(points));
+    return detail::densest_rows(points, static_cast<std::size_t>(k), team);
+  }));
+}
+
+}  // namespace
+
+void bind_neighbours(py::module_& module) {
+  py::class_<NeighbourIndex>(module, "NeighbourIndex")
+      .def(py::init(&make_index))
+      .def("query", query)
+      .def(py::pickle(
+          [](const NeighbourIndex& index) { return py::make_tuple(indexed_points(index)); },
+          [](const py::tuple& state) { return make_index(state[0].cast<py::array>()); }));
+  module.def("densest_rows", densest_rows);
+}
+
+}  // namespace entrospan::bindings
