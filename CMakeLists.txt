@@ -36,6 +36,7 @@ add_library(entrospan STATIC
   cpp/src/kmst/pruning.cpp
   cpp/src/kmst/rooted_tree.cpp
   cpp/src/kmst/tree_lengths.cpp
+  cpp/src/outliers/subtree_levels.cpp
 )
 add_library(entrospan::entrospan ALIAS entrospan)
 entrospan_compile_options(entrospan)

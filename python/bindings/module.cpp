@@ -7,6 +7,7 @@ namespace entrospan::bindings {
 
 void bind_trees(py::module_& module);
 void bind_neighbours(py::module_& module);
+void bind_outliers(py::module_& module);
 
 }  // namespace entrospan::bindings
 
@@ -21,4 +22,5 @@ PYBIND11_MODULE(_core, module) {
   });
   bind_trees(module);
   bind_neighbours(module);
+  bind_outliers(module);
 }
