@@ -27,6 +27,7 @@ add_library(entrospan STATIC
   cpp/src/emst/forest.cpp
   cpp/src/emst/kd_tree.cpp
   cpp/src/emst/linkage.cpp
+  cpp/src/emst/own_neighbours.cpp
   cpp/src/emst/solver.cpp
   cpp/src/emst/spanning_tree.cpp
   cpp/src/emst/tree_source.cpp
@@ -49,6 +50,7 @@ target_include_directories(entrospan SYSTEM PRIVATE ${ENTROSPAN_NANOFLANN_DIR})
 target_link_libraries(entrospan PRIVATE Threads::Threads)
 
 entrospan_add_kernels(
+  cpp/src/kernels/candidates.cpp
   cpp/src/kernels/dense.cpp
   cpp/src/kernels/kd_build.cpp
   cpp/src/kernels/kd_neighbours.cpp

@@ -12,7 +12,7 @@ void prefer_huge_pages(void* block, std::size_t bytes);
 
 /// A cache-line aligned block, padded so that vector loads and stores may overrun it.
 void* allocate_padded(std::size_t bytes);
-void free_padded(void* block);
+void free_padded(void* block, std::size_t bytes);
 
 template <class T>
 class Buffer {
@@ -24,10 +24,10 @@ class Buffer {
 
   /// Makes room for `count` values. Growing discards the contents.
   T* reserve(std::size_t count) {
-    if (count > capacity_ || !values_) {
+    const std::size_t bytes = count * sizeof(T);
+    if (!values_ || bytes > values_.get_deleter().bytes) {
       values_.reset();
-      values_.reset(static_cast<T*>(allocate_padded(count * sizeof(T))));
-      capacity_ = count;
+      values_ = {static_cast<T*>(allocate_padded(bytes)), Free{bytes}};
     }
     return data();
   }
@@ -37,10 +37,10 @@ class Buffer {
 
  private:
   struct Free {
-    void operator()(T* block) const { free_padded(block); }
+    std::size_t bytes;
+    void operator()(T* block) const { free_padded(block, bytes); }
   };
-  std::unique_ptr<T, Free> values_;
-  std::size_t capacity_ = 0;
+  std::unique_ptr<T, Free> values_{nullptr, Free{0}};
 };
 
 }  // namespace entrospan::detail

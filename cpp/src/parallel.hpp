@@ -68,4 +68,23 @@ class Team {
   std::unique_ptr<Helpers> helpers_;
 };
 
+/// Calls checkpoint() every few milliseconds' worth of work, for steps too short to read a clock
+/// in.
+class WorkMeter {
+ public:
+  WorkMeter(Team& team, std::size_t worker) : team_(team), worker_(worker) {}
+
+  /// A unit is about ten nanoseconds.
+  void add(std::size_t units) {
+    if ((unchecked_ += units) < std::size_t{1} << 20U) return;
+    unchecked_ = 0;
+    team_.checkpoint(worker_);
+  }
+
+ private:
+  Team& team_;
+  std::size_t worker_;
+  std::size_t unchecked_ = 0;
+};
+
 }  // namespace entrospan::detail

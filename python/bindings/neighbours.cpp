@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "conversions.hpp"
+#include "emst/own_neighbours.hpp"
 #include "emst/solver.hpp"
 #include "kmst/cells.hpp"
 #include "validation.hpp"
@@ -23,17 +24,35 @@ py::array indexed_points(const NeighbourIndex& index) {
   return std::move(points);
 }
 
+/// Calls find(distances, rows, team) to fill k columns for each of the points.
+template <class Find>
+py::tuple neighbour_table(PointView points, std::size_t k, std::size_t workers, const Find& find) {
+  py::array_t<double> distances({points.n, k});
+  py::array_t<Row> rows({points.n, k});
+  without_gil([&, distance_data = distances.mutable_data(), row_data = rows.mutable_data()] {
+    const Execution execution = interruptible(workers);
+    detail::Team team(execution, points.n / 1024 + 1);
+    find(distance_data, row_data, team);
+  });
+  return py::make_tuple(distances, rows);
+}
+
 py::tuple query(const NeighbourIndex& index, const py::array& x, std::size_t k,
                 std::size_t workers) {
   const PointView queries = points_of(x);
-  py::array_t<double> distances({queries.n, k});
-  py::array_t<Row> rows({queries.n, k});
-  without_gil([&, distance_data = distances.mutable_data(), row_data = rows.mutable_data()] {
-    const Execution execution = interruptible(workers);
-    detail::Team team(execution, queries.n / 1024 + 1);
-    index.query(queries, k, distance_data, row_data, team);
+  return neighbour_table(queries, k, workers,
+                         [&](double* distances, Row* rows, detail::Team& team) {
+                           index.query(queries, k, distances, rows, team);
+                         });
+}
+
+py::tuple nearest_neighbours(const py::array& x, std::size_t k, std::size_t workers) {
+  const PointView points = points_of(x);
+  detail::require_shape(points);
+  detail::require_kept_count(static_cast<std::int64_t>(k), points.n - 1);
+  return neighbour_table(points, k, workers, [&](double* distances, Row* rows, detail::Team& team) {
+    detail::own_neighbours(points, k, distances, rows, team);
   });
-  return py::make_tuple(distances, rows);
 }
 
 py::object densest_rows(const py::array& x, std::int64_t k, std::size_t workers) {
@@ -57,6 +76,7 @@ void bind_neighbours(py::module_& module) {
       .def(py::pickle(
           [](const NeighbourIndex& index) { return py::make_tuple(indexed_points(index)); },
           [](const py::tuple& state) { return make_index(state[0].cast<py::array>()); }));
+  module.def("nearest_neighbours", nearest_neighbours);
   module.def("densest_rows", densest_rows);
 }
 

@@ -2,55 +2,33 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <numeric>
+#include <limits>
 #include <utility>
+
+#include "kernels/kernels.hpp"
 
 namespace entrospan::detail {
 namespace {
 
-constexpr double kTieRatio = 1.001;
-
-/// Edges waiting to be measured together, so that their cache misses and sums overlap.
-struct EdgeBatch {
-  static constexpr std::size_t kCapacity = 256;
-  std::size_t count = 0;
-  std::array<Index, kCapacity> from;
-  std::array<Index, kCapacity> to;
-  std::array<double, kCapacity> squares;
-
-  void measure(const Columns& points) {
-    std::fill_n(squares.begin(), count, 0.0);
-    for (std::size_t axis = 0; axis < points.d; ++axis) {
-      const double* column = points.values + axis * points.stride;
-      for (std::size_t i = 0; i < count; ++i) {
-        const double step = column[from[i]] - column[to[i]];
-        squares[i] += step * step;
-      }
-    }
-  }
-};
-
+/// Choosing what to copy avoids a branch that would go either way at random.
 void keep_shorter(SquaredEdge& best, const SquaredEdge& candidate) {
-  // Choosing the destination avoids a branch that would go either way at random.
-  SquaredEdge discarded;
-  const std::array<SquaredEdge*, 2> destinations{&discarded, &best};
-  *destinations[candidate.square < best.square] = candidate;
+  const std::array<const SquaredEdge*, 2> choices{&best, &candidate};
+  best = *choices[candidate.square < best.square];
 }
 
-/// What one chunk has learnt about components' best edges while the shared ones are read-only.
-/// Forgetting one only widens a later search.
-class PrivateBounds {
+/// The shortest edges that a chunk has offered to components that it may not write to. Forgetting
+/// one costs only a needless offer, or a wider search.
+class Offered {
  public:
-  explicit PrivateBounds(const SquaredEdge* shared) : shared_(shared) { keys_.fill(kNoIndex); }
+  Offered() { components_.fill(kNoIndex); }
 
-  [[nodiscard]] double of(Index component) const {
+  [[nodiscard]] double shortest(Index component, double otherwise) const {
     const std::size_t slot = slot_of(component);
-    return keys_[slot] == component ? squares_[slot] : shared_[component].square;
+    return components_[slot] == component ? squares_[slot] : otherwise;
   }
 
-  void lower(Index component, double square) {
-    keys_[slot_of(component)] = component;
+  void note(Index component, double square) {
+    components_[slot_of(component)] = component;
     squares_[slot_of(component)] = square;
   }
 
@@ -60,35 +38,40 @@ class PrivateBounds {
     return component * 0x9E3779B9U >> (32 - kSlotBits);
   }
 
-  const SquaredEdge* shared_;
-  std::array<Index, 1U << kSlotBits> keys_;
+  std::array<Index, 1U << kSlotBits> components_;
   std::array<double, 1U << kSlotBits> squares_;
 };
 
-}  // namespace
-
-NeighbourLists Boruvka::reserve_lists(std::size_t n) {
-  return {neighbours_.reserve(n * kListSize), radii_.reserve(n)};
+/// Best edges lengthen a little each round, and looking somewhat further than needed spares most
+/// repeat searches. But a radius that falls short only by its rounding allowance means ties.
+double radius_worth_clearing(double radius, double bound, std::size_t d) {
+  constexpr double kTieRatio = 1.001;
+  return radius * kTieRatio < bound ? radius * (1 + 3 / static_cast<double>(d)) : 0;
 }
+
+}  // namespace
 
 void Boruvka::span(const Columns& points, std::size_t n, NeighbourSource& source,
                    SquaredEdge* edges, Team& team) {
   points_ = points;
   source_ = &source;
-  source.list_neighbours(reserve_lists(n), team);
-  forest_.reset(source, edges, team);
-  listed_.reserve(n);
-  offers_.reserve(n);
+  radii_.reserve(n);
+  // One slab holds all that a small input can need, so later ones allocate nothing.
+  slab_size_ = std::max(n / 4, std::min<std::size_t>(2 * kListSize * n, 1U << 19U));
+  for (auto* pools : {&candidate_pools_, &offer_pools_}) {
+    pools->resize(team.size());
+    for (EdgePool& pool : *pools) pool.reset(slab_size_);
+  }
   const auto for_each_chunk = [&](const auto& work) {
     team.run(forest_.chunks().size(),
              [&](std::size_t task, std::size_t worker) { work(forest_.chunks()[task], worker); });
   };
-  for_each_chunk([&](Chunk& chunk, std::size_t) {
-    std::iota(&listed_[chunk.points.begin], &listed_[chunk.points.end], chunk.points.begin);
-  });
 
+  source.start_listing(team);
+  forest_.reset(source, edges, team);
+  for_each_chunk([&](Chunk& chunk, std::size_t worker) { list_candidates(chunk, team, worker); });
   while (forest_.component_count() > 1) {
-    for_each_chunk([&](Chunk& chunk, std::size_t) { offer_listed_neighbours(chunk); });
+    for_each_chunk([&](Chunk& chunk, std::size_t worker) { offer_candidates(chunk, worker); });
     accept_offers();
     source.start_round(forest_.components(), team);
     for_each_chunk(
@@ -100,70 +83,79 @@ void Boruvka::span(const Columns& points, std::size_t n, NeighbourSource& source
   edges[forest_.components()[0]] = edges[n - 1];
 }
 
-/// Each point offers its component the nearest listed neighbour outside it. Components only grow,
-/// so a point that has none will never have one again.
-void Boruvka::offer_listed_neighbours(Chunk& chunk) {
-  const Index* const components = forest_.components();
-  const Index* const neighbours = neighbours_.data();
-  SquaredEdge* const best = forest_.best_edges();
-  Index* const listed = &listed_[chunk.points.begin];
-  Offer* const offers = &offers_[chunk.points.begin];
-  std::size_t still_listed = 0;
-  std::size_t offer_count = 0;
-  EdgeBatch batch;
-  for (std::size_t first = 0; first < chunk.listed_count; first += EdgeBatch::kCapacity) {
-    const std::size_t last = std::min(chunk.listed_count, first + EdgeBatch::kCapacity);
-    std::size_t count = 0;
-    for (std::size_t i = first; i < last; ++i) {
-      const Index point = listed[i];
-      const Index* list = neighbours + std::size_t{point} * kListSize;
-      std::size_t own_so_far = 1;
-      std::size_t rank = 0;
-      for (std::size_t r = 0; r < kListSize; ++r) {
-        own_so_far &= components[list[r]] == components[point];
-        rank += own_so_far;
-      }
-      batch.from[count] = point;
-      batch.to[count] = list[rank - own_so_far];
-      count += 1 - own_so_far;
-    }
-    batch.count = count;
-    batch.measure(points_);
-    for (std::size_t i = 0; i < count; ++i) {
-      const Index point = listed[still_listed++] = batch.from[i];
-      if (chunk.owns(components[point])) {
-        keep_shorter(best[components[point]], {batch.squares[i], point, batch.to[i]});
-      } else {
-        offers[offer_count++] = {point, batch.to[i]};
-      }
+void Boruvka::list_candidates(Chunk& chunk, Team& team, std::size_t worker) {
+  EdgePool& pool = candidate_pools_[worker];
+  EdgeList& candidates = chunk.candidates;
+  candidates.begin = candidates.end = pool.start(kListSize * size_of(chunk.points));
+  LeafLists lists;
+  WorkMeter meter(team, worker);
+  for (std::size_t group = chunk.groups.begin; group < chunk.groups.end; ++group) {
+    const Span whole = source_->group(group);
+    for (Index first = whole.begin; first < whole.end; first += kLeafSize) {
+      const Span span{first, std::min<Index>(whole.end, first + kLeafSize)};
+      meter.add(source_->list(group, span, lists, worker) * points_.d);
+      std::copy_n(lists.radii, size_of(span), &radii_[first]);
+      candidates.end = kernels().list_candidate_edges(points_, span, lists, chunk.points.begin,
+                                                      radii_.data(), candidates.end);
     }
   }
-  chunk.listed_count = still_listed;
-  chunk.offer_count = offer_count;
+  pool.finish_at(candidates.end);
+}
+
+/// Drops the candidates that now lie inside a component, and offers the others at both their ends.
+void Boruvka::offer_candidates(Chunk& chunk, std::size_t worker) {
+  const Index* const components = forest_.components();
+  SquaredEdge* const best = forest_.best_edges();
+  const EdgeList all = chunk.candidates;
+  SquaredEdge* kept = all.begin;
+  for (const SquaredEdge* next = all.begin; next < all.end; ++next) {
+    const SquaredEdge edge = *kept = *next;
+    kept += components[edge.from] != components[edge.to];
+  }
+  chunk.candidates.end = kept;
+
+  SquaredEdge* offers = offer_pools_[worker].start(2 * static_cast<std::size_t>(kept - all.begin));
+  chunk.offers.begin = offers;
+  Offered offered;
+  const Span owned = chunk.points;
+  const auto offer = [&](const SquaredEdge& edge, Index end, Index other_end) {
+    const Index component = components[end];
+    if (contains(owned, component)) {
+      keep_shorter(best[component], edge);
+    } else if (edge.square < offered.shortest(component, std::numeric_limits<double>::infinity())) {
+      offered.note(component, edge.square);
+      *offers++ = {edge.square, end, other_end};
+    }
+  };
+  for (const SquaredEdge* edge = all.begin; edge < kept; ++edge) {
+    offer(*edge, edge->from, edge->to);
+    offer(*edge, edge->to, edge->from);
+  }
+  offer_pools_[worker].finish_at(chunk.offers.end = offers);
 }
 
 /// A point whose radius reaches its component's best edge cannot improve on it. The others search,
-/// and their radii grow to what they have ruled out.
+/// and their radii grow to what they have ruled out. Best edges are only read here.
 void Boruvka::search_uncertain_points(Chunk& chunk, Team& team, std::size_t worker) {
   const Index* const components = forest_.components();
   const SquaredEdge* const best = forest_.best_edges();
   double* const radii = radii_.data();
-  // Best edges lengthen a little each round. Looking this much further spares most repeat searches.
-  const double lookahead = 1 + 2 / static_cast<double>(points_.d);
-  PrivateBounds bounds(best);
+  chunk.offers.begin = chunk.offers.end = offer_pools_[worker].start(size_of(chunk.points));
+  Offered offered;
+  const auto bound_of = [&](Index component) {
+    return offered.shortest(component, best[component].square);
+  };
+  WorkMeter meter(team, worker);
   Queries queries;
-  std::size_t unchecked_queries = 0;
 
-  const auto search = [&](std::size_t group, std::size_t candidates) {
+  const auto search = [&](std::size_t group, std::size_t uncertain) {
     queries.count = 0;
-    for (std::size_t i = 0; i < candidates; ++i) {
-      const Index point = queries.point[i];
-      const double bound = bounds.of(components[point]);
+    for (std::size_t i = 0; i < uncertain; ++i) {
       const std::size_t q = queries.count;
-      queries.point[q] = point;
+      const Index point = queries.point[q] = queries.point[i];
+      const double bound = bound_of(components[point]);
       queries.component[q] = components[point];
-      // A radius that falls short only by its rounding allowance means ties: look no further.
-      queries.floor[q] = radii[point] * kTieRatio < bound ? radii[point] * lookahead : 0;
+      queries.floor[q] = radius_worth_clearing(radii[point], bound, points_.d);
       queries.bound[q] = std::max(bound, queries.floor[q]);
       queries.found[q] = kNoIndex;
       queries.count += radii[point] < bound;
@@ -172,50 +164,38 @@ void Boruvka::search_uncertain_points(Chunk& chunk, Team& team, std::size_t work
     source_->search(group, queries, worker);
     for (std::size_t q = 0; q < queries.count; ++q) {
       radii[queries.point[q]] = std::max(radii[queries.point[q]], queries.bound[q]);
-      if (queries.found[q] != kNoIndex &&
-          queries.found_square[q] < bounds.of(queries.component[q])) {
-        bounds.lower(queries.component[q], queries.found_square[q]);
-        offers_[chunk.points.begin + chunk.offer_count++] = {queries.point[q], queries.found[q]};
+      if (queries.found[q] == kNoIndex) continue;
+      if (queries.found_square[q] < bound_of(queries.component[q])) {
+        offered.note(queries.component[q], queries.found_square[q]);
+        *chunk.offers.end++ = {queries.found_square[q], queries.point[q], queries.found[q]};
       }
     }
-    if ((unchecked_queries += queries.count * points_.d) > 1024) {
-      team.checkpoint(worker);
-      unchecked_queries = 0;
-    }
+    meter.add(queries.count * points_.d * (forest_.size() / kLeafSize));  // at the worst
   };
 
   for (std::size_t group = chunk.groups.begin; group < chunk.groups.end; ++group) {
     const Index sole = source_->sole_component(group);
     if (sole != kNoIndex && sole == forest_.largest()) continue;
     const Span span = source_->group(group);
-    std::size_t candidates = 0;
+    std::size_t uncertain = 0;
     for (Index point = span.begin; point < span.end; ++point) {
-      queries.point[candidates] = point;
-      candidates += radii[point] < best[components[point]].square;
-      if (candidates == kLeafSize) search(group, std::exchange(candidates, 0));
+      queries.point[uncertain] = point;
+      uncertain += radii[point] < best[components[point]].square;
+      if (uncertain == kLeafSize) search(group, std::exchange(uncertain, 0));
     }
-    search(group, candidates);
+    search(group, uncertain);
   }
+  offer_pools_[worker].finish_at(chunk.offers.end);
 }
 
+/// An offer is for the component of its `from` end.
 void Boruvka::accept_offers() {
-  EdgeBatch batch;
-  for (Chunk& chunk : forest_.chunks()) {
-    const Offer* const offers = &offers_[chunk.points.begin];
-    for (std::size_t first = 0; first < chunk.offer_count; first += EdgeBatch::kCapacity) {
-      batch.count = std::min(EdgeBatch::kCapacity, chunk.offer_count - first);
-      for (std::size_t i = 0; i < batch.count; ++i) {
-        batch.from[i] = offers[first + i].from;
-        batch.to[i] = offers[first + i].to;
-      }
-      batch.measure(points_);
-      for (std::size_t i = 0; i < batch.count; ++i) {
-        keep_shorter(forest_.best_edges()[forest_.components()[batch.from[i]]],
-                     {batch.squares[i], batch.from[i], batch.to[i]});
-      }
-    }
-    chunk.offer_count = 0;
+  for (const Chunk& chunk : forest_.chunks()) {
+    std::for_each(chunk.offers.begin, chunk.offers.end, [&](const SquaredEdge& edge) {
+      keep_shorter(forest_.best_edges()[forest_.components()[edge.from]], edge);
+    });
   }
+  for (EdgePool& pool : offer_pools_) pool.reset(slab_size_);
 }
 
 }  // namespace entrospan::detail

@@ -115,7 +115,7 @@ void DenseSource::compare_all_pairs(Team& team) {
   }
 }
 
-void DenseSource::list_neighbours(NeighbourLists lists, Team& team) {
+void DenseSource::start_listing(Team& team) {
   fill_panels(team);
   scratch_.reserve(team.size() * kLeafSize * view_.exact.d);
   const std::size_t padded = divide_rounding_up(view_.n, kPanelWidth) * kPanelWidth;
@@ -123,9 +123,20 @@ void DenseSource::list_neighbours(NeighbourLists lists, Team& team) {
   constexpr ListKey kEmpty = ListKey{0x7F7FFFFF} << 32U;  // the greatest float32
   std::fill_n(keys_.reserve(view_.n * kListSize), view_.n * kListSize, kEmpty);
   compare_all_pairs(team);
-  team.run(group_count(), [&](std::size_t number, std::size_t) {
-    kernels().publish_dense_lists(view_, group(number), keys_.data(), lists);
-  });
+}
+
+std::size_t DenseSource::list(std::size_t /*group*/, Span span, LeafLists& lists,
+                              std::size_t /*worker*/) {
+  for (std::size_t q = 0; q < kLeafSize; ++q) {
+    const ListKey* keys = &keys_[std::min<std::size_t>(span.begin + q, span.end - 1) * kListSize];
+    for (std::size_t rank = 0; rank < kListSize; ++rank) {
+      lists.neighbours[rank][q] = static_cast<Index>(keys[rank]);
+    }
+  }
+  for (Index point = span.begin; point < span.end; ++point) {
+    lists.radii[point - span.begin] = static_cast<double>(limits_[point]) / view_.to_filter_units;
+  }
+  return size_of(span);
 }
 
 std::size_t DenseSource::group_count() const { return divide_rounding_up(view_.n, kGroupSize); }

@@ -17,7 +17,8 @@ class DenseSource final : public NeighbourSource {
   /// How far below a squared distance the filter's bound may fall, for pairs near this point.
   [[nodiscard]] double allowance_near(Index point) const;
 
-  void list_neighbours(NeighbourLists lists, Team& team) override;
+  void start_listing(Team& team) override;
+  std::size_t list(std::size_t group, Span span, LeafLists& lists, std::size_t worker) override;
   [[nodiscard]] std::size_t group_count() const override;
   [[nodiscard]] Span group(std::size_t number) const override;
   void start_round(const Index* components, Team& team) override;

@@ -8,25 +8,23 @@ namespace entrospan::detail {
 namespace {
 
 constexpr double kNoEdge = std::numeric_limits<double>::infinity();
-constexpr std::size_t kMostChunks = 32;
-constexpr std::size_t kLeastChunkSize = 2048;
-constexpr std::size_t kGreatestChunkSize = std::size_t{1} << 17U;
+constexpr std::size_t kUsualChunkCount = 48;
+constexpr std::size_t kLeastChunkSize = 1024;
+constexpr std::size_t kGreatestChunkSize = std::size_t{1} << 15U;
 
 }  // namespace
 
 void Forest::divide_into_chunks(const NeighbourSource& source) {
   const std::size_t n = component_count_;
-  const std::size_t size = std::clamp(n / kMostChunks, kLeastChunkSize, kGreatestChunkSize);
+  const std::size_t size = std::clamp(n / kUsualChunkCount, kLeastChunkSize, kGreatestChunkSize);
   chunks_.clear();
   chunks_.reserve(n / size + 1);
   const auto groups = static_cast<Index>(source.group_count());
   for (Index group = 0; group < groups;) {
     const Index first = group;
     Span points = source.group(group++);
-    while (group < groups && points.end - points.begin < size)
-      points.end = source.group(group++).end;
-    const std::size_t count = points.end - points.begin;
-    chunks_.push_back({{first, group}, points, count, count, 0, 0, points.begin});
+    while (group < groups && size_of(points) < size) points.end = source.group(group++).end;
+    chunks_.push_back({{first, group}, points, size_of(points)});
   }
 }
 
@@ -47,6 +45,11 @@ void Forest::reset(const NeighbourSource& source, SquaredEdge* edges, Team& team
   });
 }
 
+/// The component at the other end of a root's best edge, whichever end that is.
+Index Forest::target_of(Index root) const {
+  return components_[edges_[root].from] ^ components_[edges_[root].to] ^ root;
+}
+
 Index Forest::find(Index root) {
   Index* const parents = parents_.data();
   // Most paths are this short, and the extra steps cost less than a mispredicted branch.
@@ -64,8 +67,8 @@ void Forest::merge_within(Chunk& chunk) {
   for (std::size_t i = 0; i < chunk.root_count; ++i) {
     const Index root = roots[i];
     if (root == largest_) continue;
-    const Index target = components_[edges_[root].to];
-    if (chunk.owns(target)) {
+    const Index target = target_of(root);
+    if (contains(chunk.points, target)) {
       parents_[root] = find(target);
     } else {
       std::swap(roots[crossing++], roots[i]);
@@ -90,7 +93,7 @@ void Forest::merge_across_chunks() {
       std::for_each_n(&roots_[chunk.points.begin], chunk.crossing_count, visit);
     }
   };
-  for_each_crossing([&](Index root) { parents_[root] = find(components_[edges_[root].to]); });
+  for_each_crossing([&](Index root) { parents_[root] = find(target_of(root)); });
   for_each_crossing([&](Index root) {
     const Index top = parents_[root] = find(root);
     if (top != root) sizes_[top] += sizes_[root];

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "buffer.hpp"
+#include "emst/edge_pool.hpp"
 #include "emst/neighbour_source.hpp"
 #include "kernels/layout.hpp"
 #include "parallel.hpp"
@@ -18,14 +19,10 @@ struct alignas(64) Chunk {
   Span groups;
   Span points;
   std::size_t root_count;
-  std::size_t listed_count;    // points whose lists still lead out of their component
-  std::size_t offer_count;     // edges for components that the chunk may not write to
-  std::size_t crossing_count;  // roots whose best edge leads to another chunk's component
-  Index largest;               // the root of its largest component
-
-  [[nodiscard]] bool owns(Index root) const {
-    return root - points.begin < points.end - points.begin;
-  }
+  std::size_t crossing_count = 0;  // roots whose best edge leads to another chunk's component
+  Index largest = kNoIndex;        // the root of its largest component
+  EdgeList candidates = {};        // edges from its points that may still join two components
+  EdgeList offers = {};            // edges for components that it may not write to
 };
 
 /// A component is named after one of its points, its root.
@@ -38,6 +35,7 @@ class Forest {
   /// Joins each component to the one at the end of its best edge, and forgets the survivors' edges.
   void merge_along_best_edges(Team& team);
 
+  [[nodiscard]] std::size_t size() const { return chunks_.back().points.end; }
   [[nodiscard]] std::size_t component_count() const { return component_count_; }
   [[nodiscard]] const Index* components() const { return components_.data(); }
   [[nodiscard]] SquaredEdge* best_edges() const { return edges_; }
@@ -49,6 +47,7 @@ class Forest {
 
  private:
   void divide_into_chunks(const NeighbourSource& source);
+  [[nodiscard]] Index target_of(Index root) const;
   Index find(Index root);
   void merge_within(Chunk& chunk);
   void merge_across_chunks();

@@ -24,8 +24,6 @@ using Sample = std::array<Index, kSampleSize>;
 
 constexpr std::size_t kBranchSize = 4096;  // a subtree this small is never shared between threads
 
-std::size_t size_of(Span span) { return span.end - span.begin; }
-
 /// Each worker's box has cache lines of its own.
 std::size_t box_stride(std::size_t d) { return 2 * d + 16; }
 

@@ -15,11 +15,15 @@ class NeighbourSource {
   NeighbourSource& operator=(const NeighbourSource&) = delete;
   virtual ~NeighbourSource() = default;
 
-  virtual void list_neighbours(NeighbourLists lists, Team& team) = 0;
-
   /// Consecutive ranges that cover the points. Queries are batched within a group.
   [[nodiscard]] virtual std::size_t group_count() const = 0;
   [[nodiscard]] virtual Span group(std::size_t number) const = 0;
+
+  virtual void start_listing(Team& team) = 0;
+
+  /// Lists the neighbours of a group, or of the next kLeafSize points of a larger one. Returns the
+  /// work done, in scans of a leaf by one point.
+  virtual std::size_t list(std::size_t group, Span span, LeafLists& lists, std::size_t worker) = 0;
 
   /// Gives each point's component for the searches of one round.
   virtual void start_round(const Index* components, Team& team) = 0;

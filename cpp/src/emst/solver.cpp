@@ -96,7 +96,7 @@ NeighbourSource& Solver::choose_source(Team& team) {
 /// leaves try it, and its work is weighed against that of all pairs.
 bool Solver::dense_would_win(Team& team) {
   const std::size_t n = tree_.size();
-  const NeighbourLists lists = boruvka_.reserve_lists(n);
+  LeafLists lists;
   const std::size_t trials = std::clamp<std::size_t>(n / 2048, 1, 16);
   std::size_t points = 0;
   std::size_t scans = 0;
@@ -106,10 +106,10 @@ bool Solver::dense_would_win(Team& team) {
     // Chosen by position, so that a leaf counts for as many points as it has.
     const std::size_t leaf = tree_.leaf_holding((2 * trial + 1) * n / (2 * trials));
     const Span span = tree_source_.group(leaf);
-    scans += tree_source_.list_leaf(leaf, lists, 0);
+    scans += tree_source_.list(leaf, span, lists, 0);
     points += span.end - span.begin;
     for (Index point = span.begin; point < span.end; ++point) {
-      blurred += dense_source_.allowance_near(point) > lists.radii[point] / 8;
+      blurred += dense_source_.allowance_near(point) > lists.radii[point - span.begin] / 8;
     }
   }
   // Far from the centre, float32 cannot tell near neighbours apart, and the filter passes them all.

@@ -14,25 +14,17 @@ void TreeSource::prepare(const Team& team) {
   std::fill_n(labels_.reserve(tree_.nodes().capacity()), tree_.nodes().size(), kNoIndex);
 }
 
-std::size_t TreeSource::list_leaf(std::size_t group, NeighbourLists lists, std::size_t worker) {
+std::size_t TreeSource::list(std::size_t group, Span /*span*/, LeafLists& lists,
+                             std::size_t worker) {
   return kernels().list_leaf_neighbours(tree_.view(), tree_.leaves()[group],
                                         &scratch_[worker * scratch_stride_], lists);
 }
 
-void TreeSource::list_neighbours(NeighbourLists lists, Team& team) {
-  // Long runs of leaves share their surroundings in the cache, and write to their own pages.
-  const std::size_t grain = std::clamp<std::size_t>(group_count() / (16 * team.size()), 1, 2048);
-  team.run_ranges(group_count(), grain,
-                  [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                    std::size_t unchecked_work = 0;
-                    for (std::size_t leaf = begin; leaf < end; ++leaf) {
-                      unchecked_work += list_leaf(leaf, lists, worker) * tree_.columns().d;
-                      if (unchecked_work > 1U << 20U) {
-                        team.checkpoint(worker);
-                        unchecked_work = 0;
-                      }
-                    }
-                  });
+void TreeSource::list_more(std::size_t group, LongLeafLists& lists, WorkMeter& meter,
+                           std::size_t worker) {
+  const std::size_t scans = kernels().list_more_leaf_neighbours(
+      tree_.view(), tree_.leaves()[group], &scratch_[worker * scratch_stride_], lists);
+  meter.add(scans * tree_.columns().d);
 }
 
 void TreeSource::start_round(const Index* components, Team& team) {

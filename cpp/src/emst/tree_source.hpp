@@ -16,10 +16,10 @@ class TreeSource final : public NeighbourSource {
   /// Call after each build of the tree.
   void prepare(const Team& team);
 
-  /// Lists one leaf's neighbours, and returns the work done, in scans of a leaf by one point.
-  std::size_t list_leaf(std::size_t group, NeighbourLists lists, std::size_t worker);
+  void list_more(std::size_t group, LongLeafLists& lists, WorkMeter& meter, std::size_t worker);
 
-  void list_neighbours(NeighbourLists lists, Team& team) override;
+  void start_listing(Team& /*team*/) override {}
+  std::size_t list(std::size_t group, Span span, LeafLists& lists, std::size_t worker) override;
   [[nodiscard]] std::size_t group_count() const override { return tree_.leaves().size(); }
   [[nodiscard]] Span group(std::size_t number) const override {
     return tree_.nodes()[tree_.leaves()[number]].points;

@@ -1,5 +1,6 @@
 // All pairs, as a float32 matrix product whose entries are lower bounds on squared distances.
 // emst/dense_source.cpp derives the allowance that makes them so.
+#include "kernels/distance.hpp"
 #include "kernels/lists.hpp"
 
 namespace entrospan::detail::ENTROSPAN_TARGET {
@@ -62,7 +63,7 @@ struct Tile {
 void list_dense_neighbours(const DenseView& dense, Span first, Span second, ListKey* keys,
                            float* limits) {
   const auto offer = [&](std::size_t owner, std::size_t other, float bound) {
-    limits[owner] = insert_key<1>(keys + owner * kListSize, make_key(bound, other));
+    limits[owner] = insert_key<kListSize, 1>(keys + owner * kListSize, make_key(bound, other));
   };
   Tile tile;
   for (std::size_t column = second.begin; column < second.end; column += kPanelWidth) {
@@ -82,17 +83,6 @@ void list_dense_neighbours(const DenseView& dense, Span first, Span second, List
         }
       }
     }
-  }
-}
-
-void publish_dense_lists(const DenseView& dense, Span span, const ListKey* keys,
-                         NeighbourLists lists) {
-  for (Index point = span.begin; point < span.end; ++point) {
-    const ListKey* own = keys + std::size_t{point} * kListSize;
-    Index* list = lists.neighbours + std::size_t{point} * kListSize;
-    for (std::size_t rank = 0; rank < kListSize; ++rank) list[rank] = static_cast<Index>(own[rank]);
-    sort_exactly(dense.exact, point, list);
-    lists.radii[point] = static_cast<double>(square_of(own[kListSize - 1])) / dense.to_filter_units;
   }
 }
 
@@ -154,7 +144,6 @@ void search_dense(const DenseView& dense, const Index* components, float* scratc
 
 void add_dense_kernels(Kernels& table) {
   table.list_dense_neighbours = list_dense_neighbours;
-  table.publish_dense_lists = publish_dense_lists;
   table.search_dense = search_dense;
 }
 

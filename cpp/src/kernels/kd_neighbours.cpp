@@ -18,7 +18,7 @@ constexpr double kAbsoluteError = 0x1p-22;
 constexpr float kFarSquare = 0x1p100F;  // nothing beyond this is listed
 constexpr std::int32_t kSlotBits = kLeafSize - 1;
 
-template <class Dim>
+template <std::size_t kSize, class Dim>
 class LeafNeighbours {
  public:
   HWY_INLINE LeafNeighbours(const TreeView& tree, Dim d, Index leaf, double* scratch)
@@ -30,7 +30,7 @@ class LeafNeighbours {
         origin_(scratch + kLeafSize * d),
         box_(reinterpret_cast<float*>(origin_ + 2 * d + kLanes<double>)) {
     // A leaf too small to fill its own lists must see well beyond itself.
-    choose_frame(packet_.count > kListSize ? leaf : tree.nodes[leaf].parent);
+    choose_frame(packet_.count > kSize ? leaf : tree.nodes[leaf].parent);
     to_frame(own_, packet_.coordinates);
   }
 
@@ -40,7 +40,7 @@ class LeafNeighbours {
     const auto far = splat(bit_cast<std::int32_t>(kFarSquare));
     for (std::size_t q = 0; q < packet_.count; q += kLanes<float>) {
       const auto own_slot = hn::Iota(kTag<std::int32_t>, static_cast<std::int32_t>(q));
-      Vec<std::int32_t> least[kListSize];
+      Vec<std::int32_t> least[kSize];
       for (auto& key : least) key = hn::Or(far, own_slot);
       auto slot = splat<std::int32_t>(0);
       for (std::size_t i = 0; i < packet_.count; ++i, slot = slot + splat<std::int32_t>(1)) {
@@ -48,13 +48,13 @@ class LeafNeighbours {
         const auto square = squares_to(d_, point, packet_.coordinates + q, kLeafSize);
         auto key = hn::OrAnd(slot, hn::BitCast(kTag<std::int32_t>, square), splat(~kSlotBits));
         key = hn::IfThenElse(own_slot == slot, hn::Or(far, slot), key);
-        for (std::size_t rank = kListSize - 1; rank > 0; --rank) {
+        for (std::size_t rank = kSize - 1; rank > 0; --rank) {
           least[rank] = hn::Min(least[rank], hn::Max(least[rank - 1], key));
         }
         least[0] = hn::Min(least[0], key);
       }
-      for (std::size_t rank = 0; rank < kListSize; ++rank) widen(least[rank], keys_[rank] + q);
-      const auto bound = hn::BitCast(kTag<float>, hn::And(least[kListSize - 1], splat(~kSlotBits)));
+      for (std::size_t rank = 0; rank < kSize; ++rank) widen(least[rank], keys_[rank] + q);
+      const auto bound = hn::BitCast(kTag<float>, hn::And(least[kSize - 1], splat(~kSlotBits)));
       store(hn::IfThenElse(hn::FirstN(kTag<float>, packet_.count - q), bound, splat(-1.0F)),
             bounds_ + q);
     }
@@ -93,8 +93,8 @@ class LeafNeighbours {
         const std::uint8_t q = owners[i];
         const LeafMask found = hits[i];
         const std::size_t slot = lowest_bit(found);
-        bounds_[q] =
-            insert_key<kLeafSize>(&keys_[0][q], make_key(squares_[q][slot], leaf.begin + slot));
+        bounds_[q] = insert_key<kSize, kLeafSize>(&keys_[0][q],
+                                                  make_key(squares_[q][slot], leaf.begin + slot));
         hits[unfinished] = found & (found - 1);
         owners[unfinished] = q;
         unfinished += (found & (found - 1)) != 0;
@@ -103,33 +103,21 @@ class LeafNeighbours {
     }
   }
 
-  HWY_INLINE void publish(NeighbourLists lists) const {
+  HWY_INLINE void publish(ListsOf<kSize>& lists) const {
     const double relative_error = 0x1p-17 + static_cast<double>(d_ + 6) * 0x1p-24;
-    // Two keys a <= b may be in the wrong order if sqrt(b) - sqrt(a) is within both their errors.
-    // The test below is implied by that, since sqrt(b) <= 2 b + 1/8.
-    const auto shrink = static_cast<float>(1 - 4 * relative_error - 8 * kAbsoluteError);
-    const auto margin = static_cast<float>(kAbsoluteError / 2);
-    std::uint32_t doubtful[kLeafSize] = {};
-    for (std::size_t rank = 1; rank < kListSize; ++rank) {
-      for (std::size_t q = 0; q < round_up(packet_.count); ++q) {
-        doubtful[q] |= square_of(keys_[rank - 1][q]) >= square_of(keys_[rank][q]) * shrink - margin;
-      }
-    }
-    double radii[kLeafSize];
     for (std::size_t q = 0; q < packet_.count; q += kLanes<double>) {
       const auto bound = hn::PromoteTo(kTag<double>, hn::LoadU(kHalfTag, bounds_ + q));
       const auto radius = hn::Sqrt(hn::Abs(bound)) * splat(1 - relative_error);
       const auto certain = hn::Max(radius - splat(kAbsoluteError), splat(0.0)) * splat(unit_);
-      store(certain * certain, radii + q);
+      store(certain * certain, lists.radii + q);
     }
-    for (std::size_t q = 0; q < packet_.count; ++q) {
-      const auto point = static_cast<Index>(own_.begin + q);
-      Index* list = lists.neighbours + std::size_t{point} * kListSize;
-      for (std::size_t rank = 0; rank < kListSize; ++rank) {
-        list[rank] = static_cast<Index>(keys_[rank][q]);
+    for (std::size_t rank = 0; rank < kSize; ++rank) {
+      for (std::size_t q = 0; q < packet_.count; q += kLanes<float>) {
+        for (std::size_t lane = 0; lane < kLanes<float>; ++lane) {
+          const auto neighbour = static_cast<Index>(keys_[rank][q + lane]);
+          lists.neighbours[rank][q + lane] = q + lane < packet_.count ? neighbour : own_.begin;
+        }
       }
-      if (doubtful[q] != 0) sort_exactly(tree_.points, point, list);
-      lists.radii[point] = radii[q];
     }
   }
 
@@ -182,7 +170,7 @@ class LeafNeighbours {
     }
   }
 
-  alignas(64) ListKey keys_[kListSize][kLeafSize];
+  alignas(64) ListKey keys_[kSize][kLeafSize];
   alignas(64) float squares_[kLeafSize][kLeafSize];
   alignas(64) float bounds_[kLeafSize] = {};
   const TreeView tree_;
@@ -197,24 +185,28 @@ class LeafNeighbours {
   std::size_t work_ = 0;
 };
 
-template <class Dim>
+template <std::size_t kSize, class Dim>
 HWY_NOINLINE std::size_t list_neighbours(const TreeView& tree, Dim d, Index leaf, double* scratch,
-                                         NeighbourLists lists) {
-  LeafNeighbours<Dim> neighbours(tree, d, leaf, scratch);
+                                         ListsOf<kSize>& lists) {
+  LeafNeighbours<kSize, Dim> neighbours(tree, d, leaf, scratch);
   neighbours.list_within_leaf();
   walk_outwards(tree, d, leaf, tree.boxes + std::size_t{leaf} * 2 * d, neighbours);
   neighbours.publish(lists);
   return neighbours.work();
 }
 
+template <std::size_t kSize>
+std::size_t list_leaf_neighbours(const TreeView& tree, Index leaf, double* scratch,
+                                 ListsOf<kSize>& lists) {
+  return with_dimension(tree.points.d,
+                        [&](auto d) { return list_neighbours(tree, d, leaf, scratch, lists); });
+}
+
 }  // namespace
 
 void add_kd_neighbour_kernels(Kernels& table) {
-  table.list_leaf_neighbours = [](const TreeView& tree, Index leaf, double* scratch,
-                                  NeighbourLists lists) {
-    return with_dimension(tree.points.d,
-                          [&](auto d) { return list_neighbours(tree, d, leaf, scratch, lists); });
-  };
+  table.list_leaf_neighbours = list_leaf_neighbours<kListSize>;
+  table.list_more_leaf_neighbours = list_leaf_neighbours<kLongListSize>;
 }
 
 }  // namespace entrospan::detail::ENTROSPAN_TARGET

@@ -43,7 +43,16 @@ struct Kernels {
 
   /// Fills the lists of one leaf's points, and returns how many leaf scans that was worth.
   std::size_t (*list_leaf_neighbours)(const TreeView& tree, Index leaf, double* scratch,
-                                      NeighbourLists lists);
+                                      LeafLists& lists);
+  std::size_t (*list_more_leaf_neighbours)(const TreeView& tree, Index leaf, double* scratch,
+                                           LongLeafLists& lists);
+
+  // candidates.cpp
+
+  /// Writes the listed edges that a minimal tree might use, and returns their end. The points from
+  /// `first_listed` up to these have been through here already, and have their radii.
+  SquaredEdge* (*list_candidate_edges)(const Columns& points, Span span, const LeafLists& lists,
+                                       Index first_listed, const double* radii, SquaredEdge* edges);
 
   // kd_search.cpp
 
@@ -56,8 +65,6 @@ struct Kernels {
   /// Offers every pair of a point in `first` and a later one in `second` to both their lists.
   void (*list_dense_neighbours)(const DenseView& dense, Span first, Span second, ListKey* keys,
                                 float* limits);
-  void (*publish_dense_lists)(const DenseView& dense, Span span, const ListKey* keys,
-                              NeighbourLists lists);
   /// `scratch` has room for kLeafSize points.
   void (*search_dense)(const DenseView& dense, const Index* components, float* scratch,
                        Queries& queries);

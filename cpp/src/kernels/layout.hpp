@@ -14,6 +14,11 @@ struct Span {
   Index end;
 };
 
+static constexpr std::size_t size_of(Span span) { return span.end - span.begin; }
+static constexpr bool contains(Span span, Index point) {
+  return point - span.begin < span.end - span.begin;
+}
+
 struct Range {
   double low;
   double high;
@@ -61,17 +66,21 @@ struct TreeView {
 inline constexpr std::size_t kWalkScratchPerAxis = kLeafSize + 4;
 inline constexpr std::size_t kWalkScratchPadding = 32;
 
-inline constexpr std::size_t kListSize = 6;
+inline constexpr std::size_t kListSize = 8;
+inline constexpr std::size_t kLongListSize = 16;  // for densities rather than trees
 
 /// A float32 squared distance above a point's index, so that integer order is distance order.
 using ListKey = std::uint64_t;
 
-/// Each point's near neighbours, nearest first, and a squared radius within which it has no others.
-/// A point fills a short list with itself.
-struct NeighbourLists {
-  Index* neighbours;  // kListSize per point
-  double* radii;
+/// For up to kLeafSize points: near neighbours, about nearest first, and a squared radius within
+/// which there are no others. Spare places hold some valid point, often the owner itself.
+template <std::size_t kSize>
+struct ListsOf {
+  Index neighbours[kSize][kLeafSize];
+  double radii[kLeafSize];
 };
+using LeafLists = ListsOf<kListSize>;
+using LongLeafLists = ListsOf<kLongListSize>;
 
 /// Points that look for their nearest neighbour in another component. Lengths are squared.
 /// Afterwards no such neighbour is nearer than `bound`, and `found` holds any that was met.

@@ -1,7 +1,7 @@
 // What the KD-tree's kernels and the dense ones share: neighbour lists and query bookkeeping.
 #pragma once
 
-#include "kernels/distance.hpp"
+#include "kernels/simd.hpp"
 
 namespace entrospan::detail::ENTROSPAN_TARGET {
 
@@ -14,40 +14,17 @@ HWY_INLINE float square_of(ListKey key) {
   return bit_cast<float>(static_cast<std::uint32_t>(key >> 32U));
 }
 
-/// Keeps the kListSize least keys in order, without branches, and returns the last one's square.
-template <std::size_t kStride>
+/// Keeps the kSize least keys in order, without branches, and returns the last one's square.
+template <std::size_t kSize, std::size_t kStride>
 HWY_INLINE float insert_key(ListKey* list, ListKey key) {
   ListKey kept = key;
-  for (std::size_t rank = 0; rank < kListSize; ++rank) {
+  for (std::size_t rank = 0; rank < kSize; ++rank) {
     const ListKey held = list[rank * kStride];
     kept = smaller(held, key);
     key ^= held ^ kept;
     list[rank * kStride] = kept;
   }
   return square_of(kept);
-}
-
-/// Puts a list that float32 chose into the order of its float64 distances.
-HWY_INLINE void sort_exactly(const Columns& points, Index point, Index* list) {
-  double squares[kListSize] = {};
-  for (std::size_t axis = 0; axis < points.d; ++axis) {
-    const double* column = points.values + axis * points.stride;
-    for (std::size_t rank = 0; rank < kListSize; ++rank) {
-      const double step = column[point] - column[list[rank]];
-      squares[rank] += step * step;
-    }
-  }
-  for (std::size_t sorted = 1; sorted < kListSize; ++sorted) {
-    const double square = squares[sorted];
-    const Index neighbour = list[sorted];
-    std::size_t rank = sorted;
-    for (; rank > 0 && square < squares[rank - 1]; --rank) {
-      squares[rank] = squares[rank - 1];
-      list[rank] = list[rank - 1];
-    }
-    squares[rank] = square;
-    list[rank] = neighbour;
-  }
 }
 
 /// One bit for each of the first `count` labels that equals `component`; later bits are arbitrary.

@@ -8,6 +8,7 @@ void add_kd_build_kernels(Kernels& table);
 void add_kd_neighbour_kernels(Kernels& table);
 void add_kd_search_kernels(Kernels& table);
 void add_dense_kernels(Kernels& table);
+void add_candidate_kernels(Kernels& table);
 
 Kernels make_kernels() {
   Kernels table{};
@@ -17,6 +18,7 @@ Kernels make_kernels() {
   add_kd_neighbour_kernels(table);
   add_kd_search_kernels(table);
   add_dense_kernels(table);
+  add_candidate_kernels(table);
   return table;
 }
 

@@ -1,0 +1,108 @@
+#include "emst/own_neighbours.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "emst/extreme_scales.hpp"
+#include "emst/kd_tree.hpp"
+#include "emst/tree_source.hpp"
+#include "kernels/kernels.hpp"
+#include "kmst/cells.hpp"
+#include "neighbours.hpp"
+
+namespace entrospan::detail {
+namespace {
+
+constexpr double kSquareTolerance = 1.0002;
+
+struct Output {
+  std::size_t k;
+  double* distances;
+  Row* rows;
+};
+
+/// Writes one point's list in exact order, and returns whether its radius vouches for it.
+bool write_list(const KdTree& tree, Index point, std::size_t q, const LongLeafLists& lists,
+                const Output& output) {
+  const Columns& columns = tree.columns();
+  std::array<double, kLongListSize> squares{};
+  for (std::size_t axis = 0; axis < columns.d; ++axis) {
+    const double* column = columns.values + axis * columns.stride;
+    for (std::size_t rank = 0; rank < kLongListSize; ++rank) {
+      const double step = column[point] - column[lists.neighbours[rank][q]];
+      squares[rank] += step * step;
+    }
+  }
+  std::array<std::size_t, kLongListSize> order{};
+  std::iota(order.begin(), order.end(), 0);
+  if (!std::is_sorted(squares.begin(), squares.end())) {
+    std::sort(order.begin(), order.end(), [&](auto a, auto b) { return squares[a] < squares[b]; });
+  }
+  const std::size_t first = tree.row_of(point) * output.k;
+  for (std::size_t rank = 0; rank < output.k; ++rank) {
+    output.distances[first + rank] = std::sqrt(squares[order[rank]]);
+    output.rows[first + rank] = tree.row_of(lists.neighbours[order[rank]][q]);
+  }
+  const bool full = lists.neighbours[kLongListSize - 1][q] != point;
+  return full && squares[order[output.k - 1]] <= lists.radii[q] * kSquareTolerance;
+}
+
+void list_by_leaves(PointView points, const Output& output, std::vector<std::uint8_t>& settled,
+                    Team& team) {
+  KdTree tree;
+  tree.build(points, team);
+  TreeSource source(tree);
+  source.prepare(team);
+  team.run_ranges(source.group_count(), 64,
+                  [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                    LongLeafLists lists;
+                    WorkMeter meter(team, worker);
+                    for (std::size_t leaf = begin; leaf < end; ++leaf) {
+                      source.list_more(leaf, lists, meter, worker);
+                      const Span span = source.group(leaf);
+                      for (Index point = span.begin; point < span.end; ++point) {
+                        settled[tree.row_of(point)] =
+                            write_list(tree, point, point - span.begin, lists, output);
+                      }
+                    }
+                  });
+}
+
+void list_by_queries(PointView points, const std::vector<Row>& wanted, const Output& output,
+                     Team& team) {
+  const std::size_t k = output.k;
+  std::vector<double> distances(wanted.size() * (k + 1));
+  std::vector<Row> rows(distances.size());
+  NeighbourIndex(points).query({gather_rows(points, wanted).data(), wanted.size(), points.d}, k + 1,
+                               distances.data(), rows.data(), team);
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    std::size_t from = i * (k + 1);
+    for (std::size_t rank = 0; rank < k; ++rank, ++from) {
+      from += rows[from] == wanted[i];
+      output.distances[static_cast<std::size_t>(wanted[i]) * k + rank] = distances[from];
+      output.rows[static_cast<std::size_t>(wanted[i]) * k + rank] = rows[from];
+    }
+  }
+}
+
+}  // namespace
+
+void own_neighbours(PointView points, std::size_t k, double* distances, Row* rows, Team& team) {
+  const Output output{k, distances, rows};
+  std::vector<std::uint8_t> settled(points.n);
+  const Range magnitudes = kernels().magnitude_range(points.data, points.n * points.d);
+  if (k <= kLongListSize && points.n > 2 * kLeafSize && is_ordinary_scale(magnitudes)) {
+    list_by_leaves(points, output, settled, team);
+  }
+  std::vector<Row> unsettled;
+  for (std::size_t row = 0; row < points.n; ++row) {
+    if (settled[row] == 0) unsettled.push_back(static_cast<Row>(row));
+  }
+  if (!unsettled.empty()) list_by_queries(points, unsettled, output, team);
+}
+
+}  // namespace entrospan::detail
