@@ -1,0 +1,118 @@
+"""The clutter, known by a distribution or by a sample, as the density model needs it.
+
+A background gives coordinates in which to measure the points, the log volume that one point would
+have to itself there if all of them were clutter, and probes: points drawn as the clutter is.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import special
+
+from entrospan import _core
+from entrospan._rounding import Resolution, grid_steps, spread
+from entrospan._validation import FloatArray
+from entrospan.outliers._density import log_volumes
+from entrospan.outliers._distinct import distinct_rows
+from entrospan.outliers._scaling import LARGEST_COORDINATE, ColumnScaling
+from entrospan.reference import Reference
+
+_FAR_POINTS_EXPECTED = 0.05  # in a whole sample of pure clutter
+_FAR_DENSITY = 0.01  # the clutter's peak density times this is what a far cluster has to beat
+_SHEET_GAP = 2.0
+
+_LEAST_SAMPLE = 32
+
+
+class KnownBackground:
+    """Flattens a distribution to the unit cube, without piling far points on the cube's faces.
+
+    Points where it has next to no mass keep their own geometry, on parallel sheets. One extra
+    coordinate names the sheet: 0 for the cube, positive for the far tails (measured in normal
+    scores), negative for the outside of the support (measured in scaled columns).
+    """
+
+    def __init__(self, reference: Reference, points: FloatArray, resolution: Resolution) -> None:
+        self._reference = reference
+        self._count = len(points)
+        self._steps = grid_steps(points, resolution)
+        self._scaling = ColumnScaling.robust(points)
+        self._far_score = -special.ndtri(_FAR_POINTS_EXPECTED / (2 * points.size))
+        self._far_slope = _FAR_DENSITY ** (1 / reference.dim) / np.sqrt(2 * np.pi)
+
+    def embed(self, points: FloatArray, offsets: FloatArray) -> FloatArray:
+        reference = self._reference
+        if self._steps.any():
+            scores = reference.spread_scores(points, self._steps, offsets)
+        else:
+            scores = reference.unchecked_scores(points)
+        flat = _on_cube_sheet(special.ndtr(scores))
+        off_edge = (points != reference.low) & (points != reference.high)
+        far = ((np.abs(scores) > self._far_score) & off_edge).any(axis=1)
+        flat[far, :-1] = self._far_slope * scores[far].clip(-LARGEST_COORDINATE, LARGEST_COORDINATE)
+        flat[far, -1] = _SHEET_GAP
+        outside = np.isinf(scores).any(axis=1)
+        flat[outside, :-1] = self._far_slope * self._scaling.apply(points[outside])
+        flat[outside, -1] = -_SHEET_GAP
+        return flat
+
+    def clutter_volumes(self, embedded: FloatArray, volumes: FloatArray) -> FloatArray:
+        # A far cluster cannot be clutter, so it must outrank the chance clumps in the cube.
+        in_far_cluster = (embedded[:, -1] != 0) & (volumes < -np.log(self._count))
+        return np.asarray(-np.log(self._count * np.where(in_far_cluster, _FAR_DENSITY, 1)))
+
+    def probes(self, rng: np.random.Generator) -> FloatArray:
+        count = max(self._count, min(8 * self._count, 2**15))
+        return _on_cube_sheet(rng.random((count, self._reference.dim)))
+
+
+class SampledBackground:
+    """Reads the clutter's density off the neighbours in a sample of it."""
+
+    def __init__(
+        self,
+        sample: FloatArray,
+        points: FloatArray,
+        resolution: Resolution,
+        rng: np.random.Generator,
+        workers: int,
+    ) -> None:
+        if sample.shape[1] != points.shape[1]:
+            raise ValueError(
+                f"the background has {sample.shape[1]} column(s), but X has {points.shape[1]}"
+            )
+        self._steps = np.maximum(grid_steps(sample, resolution), grid_steps(points, resolution))
+        self._scaling = ColumnScaling.robust(sample)
+        self._sample = distinct_rows(self.embed(sample, rng.random(sample.shape))).points
+        if len(self._sample) < _LEAST_SAMPLE:
+            raise ValueError(
+                f"a background sample needs at least {_LEAST_SAMPLE} distinct points, "
+                f"got {len(self._sample)}"
+            )
+        self._workers = workers
+        self._index = _core.NeighbourIndex(self._sample)
+        self._neighbours = min(64, int(np.sqrt(len(self._sample))))
+        self._log_size_ratio = np.log(len(self._sample) / len(points))
+        # Beyond the sample's reach the clutter is taken to be as dense as in its sparsest part,
+        # or any stray point out there would count as signal.
+        self._largest_volume = np.quantile(self._sample_volumes(self._sample), 0.98)
+
+    def embed(self, points: FloatArray, offsets: FloatArray) -> FloatArray:
+        return self._scaling.apply(spread(points, self._steps, offsets))
+
+    def clutter_volumes(self, embedded: FloatArray, volumes: FloatArray) -> FloatArray:
+        capped = np.minimum(self._sample_volumes(embedded), self._largest_volume)
+        return np.asarray(capped + self._log_size_ratio)
+
+    def probes(self, rng: np.random.Generator) -> FloatArray:
+        return self._sample
+
+    def _sample_volumes(self, embedded: FloatArray) -> FloatArray:
+        distances, _ = self._index.query(embedded, self._neighbours + 1, self._workers)
+        # A point of the sample is not its own neighbour.
+        radii = np.where(distances[:, 0] == 0, distances[:, -1], distances[:, -2])
+        return log_volumes(radii[:, np.newaxis], embedded.shape[1], self._neighbours)[:, 0]
+
+
+def _on_cube_sheet(cube_points: FloatArray) -> FloatArray:
+    return np.column_stack([cube_points, np.zeros(len(cube_points))])

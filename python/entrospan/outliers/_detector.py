@@ -1,0 +1,268 @@
+"""The scikit-learn estimator."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from entrospan._rounding import Resolution, stated_steps
+from entrospan._validation import (
+    FloatArray,
+    IndexArray,
+    Seed,
+    as_integer,
+    as_points,
+    child_generator,
+    column_names,
+    match_columns,
+    number_in,
+    one_of,
+    worker_count,
+)
+from entrospan.outliers._backgrounds import KnownBackground, SampledBackground
+from entrospan.outliers._density import DensityModel
+from entrospan.outliers._distinct import DistinctRows, distinct_rows
+from entrospan.outliers._scaling import ColumnScaling
+from entrospan.outliers._share import clutter_cutoff, signal_cutoff, stray_cutoff
+from entrospan.reference import as_reference, is_sample
+from entrospan.trees import SpanningTree, emst
+
+
+def _scores_new_points(detector: KMSTOutlierDetector) -> bool:
+    if not detector.novelty:
+        raise AttributeError("new points need novelty=True; for the fitted ones use fit_predict")
+    return True
+
+
+def _labels_fitted_points(detector: KMSTOutlierDetector) -> bool:
+    if detector.novelty:
+        raise AttributeError("fit_predict needs novelty=False; use fit, then support_ or predict")
+    return True
+
+
+class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
+    """Keep the points that form short trees, and reject the rest as clutter.
+
+    Parameters
+    ----------
+    contamination : float in (0, 1), or "auto"
+        The share of points to reject; points with equal scores are kept together. "auto" estimates
+        it. With a `background` it then keeps nothing unless there is evidence of a signal; without
+        one it keeps nearly everything unless there is evidence of clutter.
+    background : reference, optional
+        The clutter's distribution, or a sample of it. What is densest relative to it is kept.
+        By default the clutter is taken to be even, and columns are put on a common scale.
+    novelty : bool
+        True offers `predict`, `decision_function` and `score_samples` for new points, and False
+        offers `fit_predict`, as in scikit-learn's ``LocalOutlierFactor``.
+    n_neighbors : int
+        The size of a neighbourhood, at most a quarter of the distinct points. A group much smaller
+        than this does not count as a cluster.
+    resolution : "auto", float or sequence of float
+        The step to which each column was rounded. Matters only with a `background`.
+    rng : seed or numpy.random.Generator
+        With a `background`, draws the probes for "auto" and spreads rounded values.
+    workers : int, optional
+        The most threads to use. The result never depends on it.
+
+    Attributes
+    ----------
+    scores_ : ndarray of shape (n,)
+        Higher is more normal: the log of the local density, over the background's if there is one.
+    support_ : ndarray of bool, shape (n,)
+        The kept points, ``scores_ >= offset_``. They may form several clusters.
+    tree_ : SpanningTree
+        Their minimal spanning tree, as rows of `X`. It is measured after flattening if the
+        background is a distribution, and in the units of `X` otherwise.
+    offset_ : float
+        The lowest score that is kept; infinite if none is.
+    contamination_ : float
+        The share that was rejected.
+    n_features_in_, feature_names_in_
+        As everywhere in scikit-learn.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from entrospan.outliers import KMSTOutlierDetector
+    >>> from entrospan.reference import Gaussian
+    >>> rng = np.random.default_rng(0)
+    >>> clutter, target = rng.normal(size=(900, 2)), rng.normal(1.5, 0.02, size=(100, 2))
+    >>> detector = KMSTOutlierDetector("auto", background=Gaussian([0, 0], 1))
+    >>> round(detector.fit(np.vstack([clutter, target])).contamination_, 2)
+    0.9
+    """
+
+    def __init__(
+        self,
+        contamination: float | Literal["auto"] = 0.1,
+        background: Any = None,
+        novelty: bool = False,
+        *,
+        n_neighbors: int = 16,
+        resolution: Resolution = "auto",
+        rng: Seed = 0,
+        workers: int | None = None,
+    ) -> None:
+        self.contamination = contamination
+        self.background = background
+        self.novelty = novelty
+        self.n_neighbors = n_neighbors
+        self.resolution = resolution
+        self.rng = rng
+        self.workers = workers
+
+    def fit(self, X: ArrayLike, y: object = None) -> KMSTOutlierDetector:
+        """Score the rows of `X`, of shape (n, d), and choose those to keep. `y` is ignored."""
+        share = self._checked_share()
+        points = self._read(X, reset=True)
+        stated_steps(self.resolution, points.shape[1])
+        rng = child_generator(self.rng)
+        embedded, distinct = self._fit_space(points, column_names(X), rng)
+        model = self._fit_model(distinct, points.shape[1])
+
+        self.scores_ = model.scores[distinct.inverse]
+        if share is None:
+            kept = self._estimate_kept(model, distinct, rng)
+        else:
+            kept = max(1, len(points) - round(share * len(points)))
+        self.offset_ = float(np.partition(self.scores_, -kept)[-kept]) if kept else np.inf
+        self.support_ = self.scores_ >= self.offset_
+        self.contamination_ = float(np.mean(~self.support_))
+        flattened = isinstance(self._space, KnownBackground)
+        self.tree_ = self._span_support(embedded if flattened else points)
+        self._model = model if self.novelty else None
+        return self
+
+    @available_if(_labels_fitted_points)  # type: ignore[untyped-decorator]
+    def fit_predict(self, X: ArrayLike, y: object = None) -> IndexArray:
+        """Fit, and return 1 for each kept row of `X` and -1 for each rejected one."""
+        return np.where(self.fit(X).support_, 1, -1)
+
+    @available_if(_scores_new_points)  # type: ignore[untyped-decorator]
+    def score_samples(self, X: ArrayLike) -> FloatArray:
+        """Score each row of `X` against the fitted points alone, on the scale of `scores_`."""
+        check_is_fitted(self, "tree_")
+        if self._model is None:
+            raise ValueError("the detector was fitted with novelty=False: fit it again")
+        points = self._read(X, reset=False)[:, self._column_order]
+        if isinstance(self._space, ColumnScaling):
+            embedded = self._space.apply(points)
+        else:  # a rounded value stands at the middle of its cell
+            embedded = self._space.embed(points, np.full(points.shape, 0.5))
+        return self._model.look_up(np.ascontiguousarray(embedded))[1]
+
+    @available_if(_scores_new_points)  # type: ignore[untyped-decorator]
+    def decision_function(self, X: ArrayLike) -> FloatArray:
+        """Return ``score_samples(X) - offset_``, which is negative for outliers."""
+        return np.asarray(self.score_samples(X) - self.offset_)
+
+    @available_if(_scores_new_points)  # type: ignore[untyped-decorator]
+    def predict(self, X: ArrayLike) -> IndexArray:
+        """Return 1 for each row of `X` that would be kept, and -1 for each outlier."""
+        return np.where(self.decision_function(X) >= 0, 1, -1)
+
+    def _checked_share(self) -> float | None:
+        """Check the options that need no data. Return the contamination, or None for "auto"."""
+        if not isinstance(self.novelty, bool | np.bool_):
+            raise TypeError(f"novelty must be True or False, got {self.novelty!r}")
+        number_in("n_neighbors", as_integer("n_neighbors", self.n_neighbors), 1, np.inf, "[)")
+        if isinstance(self.contamination, str):
+            one_of("contamination", self.contamination, ["auto"])
+            return None
+        return number_in("contamination", self.contamination, 0, 1, "()")
+
+    def _read(self, X: Any, *, reset: bool) -> FloatArray:
+        if reset:
+            self._columns = column_names(X)
+        X = match_columns(X, self._columns, "X")
+        # scikit-learn's messages are the expected ones for arrays, but it would drop a mask, and
+        # would not name a frame's bad column.
+        ours = column_names(X) is not None or (isinstance(X, np.ma.MaskedArray) and X.ndim == 2)
+        points = as_points(X if ours else check_array(X, ensure_all_finite=False), "X")
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        return points
+
+    def _fit_space(
+        self, points: FloatArray, columns: tuple[object, ...] | None, rng: np.random.Generator
+    ) -> tuple[FloatArray, DistinctRows]:
+        """Choose the coordinates in which points are compared, and put `points` in them."""
+        self._column_order: list[int] | slice = slice(None)
+        self._space: ColumnScaling | KnownBackground | SampledBackground
+        if self.background is None:
+            distinct = distinct_rows(points)
+            self._space = ColumnScaling.robust(points).balanced(distinct.points)
+            scaled = self._space.apply(distinct.points)
+            return points, DistinctRows(scaled, distinct.counts, distinct.inverse)
+        if is_sample(self.background):
+            sample = as_points(match_columns(self.background, columns, "background"), "background")
+            workers = worker_count(self.workers)
+            self._space = SampledBackground(sample, points, self.resolution, rng, workers)
+        else:
+            reference = as_reference(self.background)
+            if columns is not None and reference.columns is not None:
+                self._column_order = _positions(reference.columns, columns)
+            points = reference.read(points[:, self._column_order], "X")
+            steps = stated_steps(self.resolution, reference.dim)
+            resolution = self.resolution if steps is None else steps[self._column_order]
+            self._space = KnownBackground(reference, points, resolution)
+        embedded = self._space.embed(points, rng.random(points.shape))
+        return embedded, distinct_rows(embedded)
+
+    def _fit_model(self, distinct: DistinctRows, dim: int) -> DensityModel:
+        points, counts = distinct.points, distinct.counts
+        if len(points) == 1:  # nothing to measure against, so invent a neighbour
+            points, counts = np.vstack([points, points + 1]), np.append(counts, 1)
+        if isinstance(self._space, ColumnScaling):
+            dim, baseline = self._space.varying_columns, None
+        else:
+            counts, baseline = (
+                np.where(self._is_atom(counts), counts, 1),
+                self._space.clutter_volumes,
+            )
+        return DensityModel(
+            points,
+            counts,
+            dim=max(dim, 1),
+            neighbours=min(int(self.n_neighbors), max(1, len(points) // 4)),
+            baseline=baseline,
+            workers=worker_count(self.workers),
+        )
+
+    def _is_atom(self, counts: IndexArray) -> Any:
+        """Against a background a few repeats are an accident of recording, not a signal.
+
+        Very many are a cluster in themselves, unless a sampled background may hold them too.
+        """
+        return (counts > self.n_neighbors) & isinstance(self._space, KnownBackground)
+
+    def _estimate_kept(
+        self, model: DensityModel, distinct: DistinctRows, rng: np.random.Generator
+    ) -> int:
+        if isinstance(self._space, ColumnScaling):
+            cutoff = clutter_cutoff(-model.scores, model.outer, model.dim)
+            volumes = -self.scores_
+            return int(np.sum(volumes <= (stray_cutoff(volumes) if cutoff is None else cutoff)))
+        probed, _ = model.look_up(self._space.probes(rng))
+        is_signal = model.overall <= signal_cutoff(model.overall, probed.overall)
+        return int(np.sum((is_signal | self._is_atom(distinct.counts))[distinct.inverse]))
+
+    def _span_support(self, points: FloatArray) -> SpanningTree:
+        rows = np.flatnonzero(self.support_)
+        if len(rows) == 0:
+            return SpanningTree(rows, np.empty((0, 2), dtype=np.int64), np.empty(0), len(points))
+        tree = emst(points.take(rows, axis=0), workers=self.workers)
+        return SpanningTree(rows, rows[tree.edges], tree.lengths, len(points))
+
+
+def _positions(wanted: tuple[object, ...], columns: tuple[object, ...]) -> list[int]:
+    if set(wanted) != set(columns):
+        raise ValueError(
+            f"X has the columns {list(columns)}, but the background has {list(wanted)}"
+        )
+    return [columns.index(label) for label in wanted]
