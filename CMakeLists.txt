@@ -20,6 +20,20 @@ add_library(entrospan STATIC
   cpp/src/neighbours.cpp
   cpp/src/parallel.cpp
   cpp/src/validation.cpp
+  cpp/src/detect/calibration.cpp
+  cpp/src/detect/design.cpp
+  cpp/src/detect/detector.cpp
+  cpp/src/detect/gaussian.cpp
+  cpp/src/detect/null_distribution.cpp
+  cpp/src/detect/parts.cpp
+  cpp/src/detect/probes.cpp
+  cpp/src/detect/relabelling.cpp
+  cpp/src/detect/scorer.cpp
+  cpp/src/detect/sliding_windows.cpp
+  cpp/src/detect/summary.cpp
+  cpp/src/detect/two_sample.cpp
+  cpp/src/detect/window_loop.cpp
+  cpp/src/detect/window_statistic.cpp
   cpp/src/emst/boruvka.cpp
   cpp/src/emst/dense_source.cpp
   cpp/src/emst/edge_sort.cpp
@@ -52,12 +66,14 @@ target_link_libraries(entrospan PRIVATE Threads::Threads)
 entrospan_add_kernels(
   cpp/src/kernels/candidates.cpp
   cpp/src/kernels/dense.cpp
+  cpp/src/kernels/gaussian.cpp
   cpp/src/kernels/kd_build.cpp
   cpp/src/kernels/kd_neighbours.cpp
   cpp/src/kernels/kd_search.cpp
   cpp/src/kernels/prim.cpp
   cpp/src/kernels/table.cpp
   cpp/src/kernels/values.cpp
+  cpp/src/kernels/window.cpp
 )
 
 if(ENTROSPAN_INSTALL)

@@ -7,6 +7,9 @@ namespace entrospan::bindings {
 
 void bind_trees(py::module_& module);
 void bind_neighbours(py::module_& module);
+void bind_calibration(py::module_& module);
+void bind_detector(py::module_& module);
+void bind_two_sample(py::module_& module);
 void bind_outliers(py::module_& module);
 
 }  // namespace entrospan::bindings
@@ -22,5 +25,8 @@ PYBIND11_MODULE(_core, module) {
   });
   bind_trees(module);
   bind_neighbours(module);
+  bind_calibration(module);
+  bind_detector(module);
+  bind_two_sample(module);
   bind_outliers(module);
 }

@@ -2,15 +2,27 @@
 
 from entrospan import reference
 from entrospan._core import instruction_set
+from entrospan.detection import (
+    Detections,
+    Detector,
+    HypothesisResult,
+    goodness_of_fit,
+    two_sample_test,
+)
 from entrospan.trees import PruningPath, SpanningTree, emst, kmst, pruning_path, tree_lengths
 
 __all__ = [
+    "Detections",
+    "Detector",
+    "HypothesisResult",
     "PruningPath",
     "SpanningTree",
     "emst",
+    "goodness_of_fit",
     "instruction_set",
     "kmst",
     "pruning_path",
     "reference",
     "tree_lengths",
+    "two_sample_test",
 ]

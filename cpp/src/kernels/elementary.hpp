@@ -7,9 +7,9 @@
 namespace entrospan::detail::ENTROSPAN_TARGET {
 
 /// coefficients[0] + coefficients[1] x + ...
-template <std::size_t kCount>
-HWY_INLINE Vec<double> polynomial(Vec<double> x, const double (&coefficients)[kCount]) {
-  Vec<double> sum = splat(coefficients[kCount - 1]);
+template <class T, std::size_t kCount>
+HWY_INLINE Vec<T> polynomial(Vec<T> x, const T (&coefficients)[kCount]) {
+  Vec<T> sum = splat(coefficients[kCount - 1]);
   for (std::size_t i = kCount - 1; i-- > 0;) sum = sum * x + splat(coefficients[i]);
   return sum;
 }

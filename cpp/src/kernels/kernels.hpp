@@ -10,6 +10,7 @@
 
 #include "entrospan/points.hpp"
 #include "kernels/layout.hpp"
+#include "kernels/window_layout.hpp"
 
 namespace entrospan::detail {
 
@@ -68,6 +69,26 @@ struct Kernels {
   /// `scratch` has room for kLeafSize points.
   void (*search_dense)(const DenseView& dense, const Index* components, float* scratch,
                        Queries& queries);
+
+  // window.cpp
+
+  bool (*inside_unit_interval)(const double* values, std::size_t count);
+  /// The sum of ln(max(value, floor)), for a normal floor above 0.
+  double (*floored_log_sum)(const double* values, std::size_t count, double floor);
+  /// Takes a block of u, or of u - 1 from 1/2 up, and writes kExpandedSize values, padded with 0.
+  /// Returns the least magnitude.
+  float (*expand_column)(const float* tails, std::size_t count, float* expanded);
+  /// One of the two blocks must be padded with 0.
+  float (*block_dot)(const float* first, const float* second, std::size_t count);
+  /// Writes each probe's total weight.
+  void (*weigh_by_probes)(PointView block, ProbeView probes, float* weights);
+
+  // gaussian.cpp
+
+  /// Replaces each point x by whitening (x - mean), for a lower triangular matrix.
+  void (*whiten)(double* points, std::size_t n, std::size_t d, const double* mean,
+                 const double* whitening);
+  void (*normal_cdf)(double* values, std::size_t count);
 };
 
 /// The table for the instruction set in use.

@@ -9,6 +9,8 @@ void add_kd_neighbour_kernels(Kernels& table);
 void add_kd_search_kernels(Kernels& table);
 void add_dense_kernels(Kernels& table);
 void add_candidate_kernels(Kernels& table);
+void add_window_kernels(Kernels& table);
+void add_gaussian_kernels(Kernels& table);
 
 Kernels make_kernels() {
   Kernels table{};
@@ -19,6 +21,8 @@ Kernels make_kernels() {
   add_kd_search_kernels(table);
   add_dense_kernels(table);
   add_candidate_kernels(table);
+  add_window_kernels(table);
+  add_gaussian_kernels(table);
   return table;
 }
 
