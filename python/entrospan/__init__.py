@@ -9,11 +9,13 @@ from entrospan.detection import (
     goodness_of_fit,
     two_sample_test,
 )
+from entrospan.estimators import Estimate, renyi_divergence, renyi_entropy
 from entrospan.trees import PruningPath, SpanningTree, emst, kmst, pruning_path, tree_lengths
 
 __all__ = [
     "Detections",
     "Detector",
+    "Estimate",
     "HypothesisResult",
     "PruningPath",
     "SpanningTree",
@@ -23,6 +25,8 @@ __all__ = [
     "kmst",
     "pruning_path",
     "reference",
+    "renyi_divergence",
+    "renyi_entropy",
     "tree_lengths",
     "two_sample_test",
 ]

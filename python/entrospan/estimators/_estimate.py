@@ -1,0 +1,85 @@
+"""The result of an estimator."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from entrospan._validation import number_in
+
+
+class Figure(NamedTuple):
+    """An estimate at one order."""
+
+    value: float
+    error: float
+    bounded: bool = True
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimate:
+    """An entropy, a divergence or a mutual information, with its uncertainty.
+
+    Each attribute is a scalar, or an array if `order` was one.
+
+    Attributes
+    ----------
+    value : float or ndarray
+        The estimate, in nats.
+    standard_error : float or ndarray
+        Its likely error. Under ``method="auto"`` this allows for bias as well as for sampling.
+    order : float or ndarray
+        The order that was asked for.
+    bounded : bool or ndarray
+        False where the sample's tails are so heavy that the true value may be infinite.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import entrospan as es
+    >>> estimate = es.renyi_entropy(np.random.default_rng(0).random((2000, 2)))
+    >>> low, high = estimate.confidence_interval(0.99)
+    >>> -0.1 < low < estimate.value < high < 0.1
+    True
+    """
+
+    value: Any
+    standard_error: Any
+    order: Any
+    bounded: Any = True
+
+    def confidence_interval(self, confidence_level: float = 0.95) -> tuple[Any, Any]:
+        """Return the interval's ends, (low, high). It has no upper end unless `bounded`."""
+        level = number_in("confidence_level", confidence_level, 0, 1, "()")
+        margin = -float(special.ndtri((1 - level) / 2)) * self.standard_error
+        high = np.where(self.bounded, self.value + margin, math.inf)
+        return self.value - margin, high if high.ndim else float(high)
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __repr__(self) -> str:
+        value, error, order = (
+            np.array2string(np.asarray(field), separator=", ", formatter={"all": spec.format})
+            for field, spec in (
+                (self.value, "{:.4f}"),
+                (self.standard_error, "{:.2g}"),
+                (self.order, "{:g}"),
+            )
+        )
+        tails = "" if np.all(self.bounded) else f", bounded={np.asarray(self.bounded).tolist()}"
+        return f"Estimate(value={value}, standard_error={error}, order={order}{tails})"
+
+
+def collect(figures: Sequence[Figure], orders: Sequence[float], scalar: bool) -> Estimate:
+    """Gather one figure for each order into the result."""
+    if scalar:
+        value, error, bounded = figures[0]
+        return Estimate(float(value), float(error), orders[0], bool(bounded))
+    values, errors, flags = map(np.array, zip(*figures, strict=True))
+    return Estimate(values, errors, np.array(orders), flags)
