@@ -1,5 +1,8 @@
 entrospan_find_headers(ENTROSPAN_DOCTEST_DIR
-  NAME doctest HEADER doctest/doctest.h PACKAGE doctest-dev)
+  NAME doctest HEADER doctest/doctest.h
+  REPOSITORY https://github.com/doctest/doctest.git
+  TAG v2.4.11 COMMIT ae7a13539fb71f270b87eb2e874fbac80bc8dda2
+  PACKAGE doctest-dev)
 
 add_executable(entrospan_tests
   main.cpp
@@ -17,7 +20,7 @@ target_link_libraries(entrospan_tests PRIVATE entrospan Threads::Threads)
 foreach(instruction_set IN LISTS ENTROSPAN_INSTRUCTION_SETS)
   add_test(NAME ${instruction_set} COMMAND entrospan_tests)
   set_tests_properties(${instruction_set} PROPERTIES
-    ENVIRONMENT ENTROSPAN_ISA=${instruction_set} SKIP_RETURN_CODE 77)
+    ENVIRONMENT ENTROSPAN_ISA=${instruction_set} SKIP_RETURN_CODE 77 LABELS unit)
   if(NOT instruction_set STREQUAL "baseline")
     add_test(NAME ${instruction_set}_keeps_to_itself COMMAND ${CMAKE_COMMAND}
       -DNM=${CMAKE_NM} "-DOBJECTS=$<TARGET_OBJECTS:entrospan_${instruction_set}>"

@@ -1,0 +1,3 @@
+add_executable(time_windows time_windows.cpp)
+entrospan_compile_options(time_windows)
+target_link_libraries(time_windows PRIVATE entrospan)

@@ -1,0 +1,187 @@
+"""How much faster entrospan builds spanning trees than its peers, as Markdown tables.
+
+python bench/speed.py                    every table, and the README's chart
+python bench/speed.py windows kinds      only these
+python bench/speed.py --largest 100000   no cloud above this size
+"""
+
+import argparse
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from statistics import geometric_mean
+
+import clouds
+import numpy as np
+import racing
+from clouds import KINDS, Points
+from racing import draw, fastest_peer, one_call_each, ours, ours_in_a_batch, race, speedup
+
+import entrospan as es
+
+ROOT = Path(__file__).resolve().parent.parent
+FEW_DIMENSIONS = range(2, 9)
+
+
+def print_header(corner: str, columns: Iterable[object]) -> None:
+    cells = [corner, *map(str, columns)]
+    print(f"\n| {' | '.join(cells)} |\n|---|{'--:|' * (len(cells) - 1)}")
+
+
+def print_row(label: object, values: Iterable[float], digits: int = 1) -> list[float]:
+    row = list(values)
+    print(f"| {label} | {' | '.join(f'{value:.{digits}f}' for value in row)} |", flush=True)
+    return row
+
+
+def print_summary(ratios: Sequence[float]) -> None:
+    print(f"\nLeast {min(ratios):.1f}, geometric mean {geometric_mean(ratios):.1f}.")
+
+
+def sizes(largest: int) -> None:
+    """Uniform clouds: speed-up over quitefastmst."""
+    print_header("points", (f"d = {d}" for d in FEW_DIMENSIONS))
+    ratios = []
+    for n in (5_000, 100_000, 1_000_000, 10_000_000):
+        if n <= largest:
+            row = (speedup(draw(clouds.uniform, n, d)) for d in FEW_DIMENSIONS)
+            ratios += print_row(f"{n:,}", row)
+    print_summary(ratios)
+
+
+def kinds(largest: int) -> None:
+    """Clouds of 50,000 points: speed-up over quitefastmst."""
+    print_header("data", (f"d = {d}" for d in FEW_DIMENSIONS))
+    for name, kind in KINDS.items():
+        print_row(name, (speedup(draw(kind, min(50_000, largest), d)) for d in FEW_DIMENSIONS))
+
+
+def dimensions(largest: int) -> None:
+    """Clouds of 10,000 points: speed-up over quitefastmst."""
+    many = (9, 12, 15, 16, 20, 32, 64, 256)
+    print_header("data", (f"d = {d}" for d in many))
+    for name in ("uniform", "gaussian", "heavy-tailed", "clustered", "manifold", "photograph"):
+        print_row(name, (speedup(draw(KINDS[name], min(10_000, largest), d)) for d in many))
+
+
+def ours_from_cpp() -> racing.Runner:
+    build = ROOT / "build" / "bench"
+    for arguments in (["-S", ROOT, "-B", build, "-DENTROSPAN_BENCHMARKS=ON"], ["--build", build]):
+        subprocess.run([sys.executable, "-m", "cmake", *arguments], check=True, capture_output=True)
+
+    def run(windows: Points) -> tuple[float, float]:
+        command = [build / "bench" / "time_windows", *map(str, windows.shape)]
+        seconds, total = subprocess.check_output(command, input=windows.tobytes()).split()
+        return float(seconds), float(total)
+
+    return run
+
+
+def windows(largest: int) -> None:
+    """Small uniform windows: speed-up over one quitefastmst call each."""
+    runners = [ours(), ours_in_a_batch(), ours_from_cpp()]
+    print_header("window", ["`emst`, µs", "`emst`", "`tree_lengths`", "C++", "`emst`, cold"])
+    for n in (64, 256, 512, 1024):
+        for d in (2, 3, 5, 8):
+            batch = draw(clouds.uniform, n, d)
+            peer, *own = race([fastest_peer(batch), *runners], batch)
+            cold = race([fastest_peer(batch, pause=3e-3), ours(pause=3e-3)], batch[:20], 0.3)
+            ratios = [peer / seconds for seconds in own]
+            print_row(f"{n} x {d}", [own[0] * 1e6, *ratios, cold[0] / cold[1]])
+
+
+def threads(largest: int) -> None:
+    """Two threads: speed-up over our own one thread, and over quitefastmst's two."""
+    print_header("input", ["over one thread", "over the peer"])
+    for n, d in ((1_000_000, 2), (1_000_000, 3), (1_000_000, 5), (20_000, 64)):
+        cloud = draw(clouds.uniform, min(n, largest), d)
+        one, two = race([ours(1), ours(2)], cloud, 5)
+        print_row(f"{cloud.shape[1]:,} x {d}", [one / two, speedup(cloud, workers=2)], 2)
+    batch = clouds.uniform(np.random.default_rng(), 4000 * 256, 2).reshape(4000, 256, 2)
+    one, two, peer = race(
+        [ours_in_a_batch(1), ours_in_a_batch(2), fastest_peer(batch, 2)], batch, 3
+    )
+    print_row("4,000 windows of 256 x 2", [one / two, peer / two], 2)
+
+
+def least_time(call: Callable[[], object]) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        call()
+        return time.perf_counter() - start
+
+    return min(once() for _ in range(3))
+
+
+def pruning(largest: int) -> None:
+    """Pruning a million Gaussian points, as a multiple of the time that `emst` takes."""
+    shares = (0.01, 0.5, 0.9)
+    print_header("d", ["`pruning_path`", *(f"`kmst`, k = {s} n" for s in shares), "cells, 0.9 n"])
+    n = min(1_000_000, largest)
+    for d in (2, 3, 5):
+        x = draw(clouds.gaussian, n, d)[0]
+        calls = [lambda x=x: es.pruning_path(x, workers=1)]
+        calls += [lambda x=x, s=s: es.kmst(x, int(s * n), workers=1) for s in shares]
+        calls += [lambda x=x: es.kmst(x, int(0.9 * n), method="cells", workers=1)]
+        tree_time = least_time(lambda x=x: es.emst(x, workers=1))
+        print_row(d, (least_time(call) / tree_time for call in calls))
+
+
+PEAK_GROWTH = """
+import re, sys, numpy, entrospan
+def peak(): return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+x = numpy.random.default_rng().random((int(sys.argv[1]), int(sys.argv[2])))
+before = peak()
+entrospan.emst(x)
+print(peak() - before)
+"""
+
+
+def memory(largest: int) -> None:
+    """Peak bytes a point beyond the input, the result included."""
+    print_header("input", ["bytes"])
+    for n, d in ((10_000_000, 2), (10_000_000, 3), (1_000_000, 8)):
+        n = min(n, largest)
+        growth = subprocess.check_output([sys.executable, "-c", PEAK_GROWTH, str(n), str(d)])
+        print_row(f"{n:,} x {d}", [int(growth) / n], 0)
+
+
+def peers(largest: int) -> None:
+    """Milliseconds for one uniform cloud. SciPy's memory is quadratic, so it skips large ones."""
+    from chart import draw_chart
+
+    others = {"mlpack": racing.mlpack_lengths, "SciPy": racing.scipy_lengths}
+    names = ["entrospan", "quitefastmst", *others]
+    print_header("input", names)
+    times = {}
+    for n, d in ((256, 2), (1024, 5), (10_000, 3), (100_000, 5), (1_000_000, 2), (10_000, 64)):
+        batch = draw(clouds.uniform, min(n, largest), d)
+        runners = [ours(), fastest_peer(batch), *map(one_call_each, others.values())]
+        seconds = race(runners if n <= 10_000 else runners[:-1], batch, 5)
+        label = f"{batch.shape[1]:,} x {d}"
+        times[label] = dict(zip(names, seconds, strict=False))
+        print_row(label, (1e3 * value for value in seconds), 3)
+    draw_chart(times, ROOT / "docs" / "images" / "speed.png")
+
+
+TABLES = {
+    table.__name__: table
+    for table in (peers, sizes, kinds, dimensions, windows, threads, pruning, memory)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("tables", nargs="*", default=TABLES, help=", ".join(TABLES))
+    parser.add_argument("--largest", type=int, default=10_000_000)
+    options = parser.parse_args()
+    print(f"Instruction set: {es.instruction_set()}")
+    for name in options.tables:
+        print(f"\n## {name}\n\n{TABLES[name].__doc__}")
+        TABLES[name](options.largest)
+
+
+if __name__ == "__main__":
+    main()
