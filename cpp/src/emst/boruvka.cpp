@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <cstring>
 #include <limits>
 #include <utility>
 
@@ -10,10 +12,17 @@
 namespace entrospan::detail {
 namespace {
 
-/// Choosing what to copy avoids a branch that would go either way at random.
+/// A branch would go either way at random, and one call often waits for the last one's store, so
+/// this works on the bits, which are in the order of the squares.
 void keep_shorter(SquaredEdge& best, const SquaredEdge& candidate) {
-  const std::array<const SquaredEdge*, 2> choices{&best, &candidate};
-  best = *choices[candidate.square < best.square];
+  std::array<std::int64_t, 2> held{};
+  std::array<std::int64_t, 2> offered{};
+  std::memcpy(held.data(), &best, sizeof best);
+  std::memcpy(offered.data(), &candidate, sizeof candidate);
+  const std::int64_t shorter = -static_cast<std::int64_t>(offered[0] < held[0]);
+  held = {std::min(held[0], offered[0]), held[1] ^ ((held[1] ^ offered[1]) & shorter)};
+  std::memcpy(&best.square, &held[0], sizeof held[0]);
+  std::memcpy(&best.from, &held[1], sizeof held[1]);
 }
 
 /// The shortest edges that a chunk has offered to components that it may not write to. Forgetting
@@ -109,8 +118,9 @@ void Boruvka::offer_candidates(Chunk& chunk, std::size_t worker) {
   const EdgeList all = chunk.candidates;
   SquaredEdge* kept = all.begin;
   for (const SquaredEdge* next = all.begin; next < all.end; ++next) {
-    const SquaredEdge edge = *kept = *next;
-    kept += components[edge.from] != components[edge.to];
+    const bool joins = components[next->from] != components[next->to];
+    *kept = *next;
+    kept += joins;
   }
   chunk.candidates.end = kept;
 

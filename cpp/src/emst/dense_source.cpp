@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "kernels/kernels.hpp"
 
@@ -67,31 +68,66 @@ double DenseSource::allowance_near(Index point) const {
 }
 
 void DenseSource::fill_panels(Team& team) {
-  const Columns& points = view_.exact;
+  const std::size_t d = view_.exact.d;
   const std::size_t panel_count = divide_rounding_up(view_.n, kPanelWidth);
-  view_.panels = panels_.reserve(panel_count * kPanelWidth * points.d);
-  view_.half_norms = half_norms_.reserve(panel_count * kPanelWidth);
-  const double shrink = 1 - relative_allowance(points.d);
-  team.run_ranges(panel_count, 16, [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (std::size_t first = begin * kPanelWidth; first < end * kPanelWidth; first += kPanelWidth) {
-      const std::size_t used = std::min(kPanelWidth, view_.n - first);
-      std::array<double, kPanelWidth> norms{};
-      for (std::size_t axis = 0; axis < points.d; ++axis) {
-        const double* from = points.values + axis * points.stride + first;
-        float* to = &panels_[first * points.d + axis * kPanelWidth];
-        std::fill(to + used, to + kPanelWidth, 0.0F);
-        for (std::size_t i = 0; i < used; ++i) {
-          to[i] = static_cast<float>((from[i] - centre_[axis]) * scale_);
-          norms[i] += static_cast<double>(to[i]) * static_cast<double>(to[i]);
-        }
-      }
-      for (std::size_t i = 0; i < kPanelWidth; ++i) {
-        half_norms_[first + i] =
-            i < used ? static_cast<float>(norms[i] / 2 * shrink - kAbsoluteAllowance)
-                     : std::numeric_limits<float>::infinity();
-      }
-    }
+  const std::size_t centre_places = divide_rounding_up(panel_count, kPanelWidth) * kPanelWidth;
+  view_.first_centre = panel_count * kPanelWidth;
+  view_.panels = panels_.reserve((view_.first_centre + centre_places) * d);
+  view_.half_norms = half_norms_.reserve(view_.first_centre + centre_places);
+  view_.ball_radii = ball_radii_.reserve(centre_places);
+  scratch_.reserve(team.size() * kLeafSize * d);
+  team.run_ranges(panel_count, kPanelWidth, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::fill_n(&panels_[(view_.first_centre + begin) * d], kPanelWidth * d, 0.0F);
+    std::fill_n(&ball_radii_[begin], kPanelWidth, 0.0F);
+    for (std::size_t panel = begin; panel < end; ++panel) fill_panel(panel);
+    fill_norms(view_.first_centre + begin, end - begin);
   });
+}
+
+/// Unused places repeat the last point, which keeps them inside the panel's ball.
+void DenseSource::fill_panel(std::size_t panel) {
+  const Columns& points = view_.exact;
+  const std::size_t first = panel * kPanelWidth;
+  const std::size_t used = std::min(kPanelWidth, view_.n - first);
+  const std::size_t place = panel % kPanelWidth;
+  float* const ball_centre = &panels_[(view_.first_centre + panel - place) * points.d + place];
+  std::array<double, kPanelWidth> squares{};
+  for (std::size_t axis = 0; axis < points.d; ++axis) {
+    const double* from = points.values + axis * points.stride + first;
+    float* to = &panels_[first * points.d + axis * kPanelWidth];
+    const double origin = centre_[axis];
+    for (std::size_t i = 0; i < used; ++i) to[i] = static_cast<float>((from[i] - origin) * scale_);
+    std::fill(to + used, to + kPanelWidth, to[used - 1]);
+    const float mean = std::reduce(to, to + kPanelWidth) / kPanelWidth;
+    ball_centre[axis * kPanelWidth] = mean;
+    for (std::size_t i = 0; i < kPanelWidth; ++i) {
+      const double step = static_cast<double>(to[i]) - static_cast<double>(mean);
+      squares[i] += step * step;
+    }
+  }
+  // Rounding has moved each point by up to 2^-24 of its norm.
+  const double radius = std::sqrt(*std::max_element(squares.begin(), squares.end()) / 2) +
+                        0x1p-23 * std::sqrt(fill_norms(first, used));
+  ball_radii_[panel] = static_cast<float>(radius * (1 + 0x1p-22) + std::sqrt(kAbsoluteAllowance));
+}
+
+/// For the panel that starts at `first`. Returns its greatest squared norm.
+double DenseSource::fill_norms(std::size_t first, std::size_t used) {
+  const std::size_t d = view_.exact.d;
+  std::array<double, kPanelWidth> norms{};
+  for (std::size_t axis = 0; axis < d; ++axis) {
+    const float* values = &panels_[first * d + axis * kPanelWidth];
+    for (std::size_t i = 0; i < kPanelWidth; ++i) {
+      norms[i] += static_cast<double>(values[i]) * static_cast<double>(values[i]);
+    }
+  }
+  const double shrink = 1 - relative_allowance(d);
+  for (std::size_t i = 0; i < kPanelWidth; ++i) {
+    half_norms_[first + i] = i < used
+                                 ? static_cast<float>(norms[i] / 2 * shrink - kAbsoluteAllowance)
+                                 : std::numeric_limits<float>::infinity();
+  }
+  return *std::max_element(norms.begin(), norms.end());
 }
 
 /// Each pair of blocks is compared once, for the lists of both. In round r, block b meets block
@@ -117,7 +153,6 @@ void DenseSource::compare_all_pairs(Team& team) {
 
 void DenseSource::start_listing(Team& team) {
   fill_panels(team);
-  scratch_.reserve(team.size() * kLeafSize * view_.exact.d);
   const std::size_t padded = divide_rounding_up(view_.n, kPanelWidth) * kPanelWidth;
   std::fill_n(limits_.reserve(padded), padded, std::numeric_limits<float>::max());
   constexpr ListKey kEmpty = ListKey{0x7F7FFFFF} << 32U;  // the greatest float32

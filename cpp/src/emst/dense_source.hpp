@@ -17,6 +17,9 @@ class DenseSource final : public NeighbourSource {
   /// How far below a squared distance the filter's bound may fall, for pairs near this point.
   [[nodiscard]] double allowance_near(Index point) const;
 
+  /// Makes the float32 copy. It is all that search() needs, and start_listing() includes it.
+  void fill_panels(Team& team);
+
   void start_listing(Team& team) override;
   std::size_t list(std::size_t group, Span span, LeafLists& lists, std::size_t worker) override;
   [[nodiscard]] std::size_t group_count() const override;
@@ -26,7 +29,8 @@ class DenseSource final : public NeighbourSource {
   void search(std::size_t group, Queries& queries, std::size_t worker) override;
 
  private:
-  void fill_panels(Team& team);
+  void fill_panel(std::size_t panel);
+  double fill_norms(std::size_t first, std::size_t used);
   void compare_all_pairs(Team& team);
 
   DenseView view_{};
@@ -35,6 +39,7 @@ class DenseSource final : public NeighbourSource {
   Buffer<double> centre_;
   Buffer<float> panels_;
   Buffer<float> half_norms_;
+  Buffer<float> ball_radii_;
   Buffer<float> limits_;
   Buffer<ListKey> keys_;
   Buffer<float> scratch_;

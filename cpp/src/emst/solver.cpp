@@ -18,7 +18,8 @@ std::size_t useful_threads(PointView points) { return points.n * points.d * poin
 bool Solver::suits_prim(std::size_t n, std::size_t d) const {
   if (engine_ != Engine::kAutomatic) return engine_ == Engine::kPrim;
   if (d == 1) return n <= 32;
-  return n <= 32 || (n <= 200 * d && n * d <= 8192);
+  // In few dimensions the tree overtakes Prim, and in many the float32 filter does.
+  return n <= 256 || (n <= 256 * std::clamp<std::size_t>(d, 4, 6) && n * d <= 16384);
 }
 
 double* Solver::prim_scratch(WindowsView windows) {
@@ -88,8 +89,9 @@ NeighbourSource& Solver::choose_source(Team& team) {
     return tree_source_;
   }
   dense_source_.attach(tree_);
-  if (automatic && !dense_would_win(team)) return tree_source_;
-  return dense_source_;
+  if (!automatic || dense_would_win(team)) return dense_source_;
+  if (tree_.columns().d > 8) tree_source_.fall_back_on(dense_source_, team);
+  return tree_source_;
 }
 
 /// The number of columns says little: points on a curve in 256 dimensions suit the tree. So a few
@@ -114,8 +116,8 @@ bool Solver::dense_would_win(Team& team) {
   }
   // Far from the centre, float32 cannot tell near neighbours apart, and the filter passes them all.
   if (blurred * 8 > points) return false;
-  constexpr std::size_t kPairsPerScan = 100;
-  return scans * kPairsPerScan > points * (n / 2);
+  // Measured, in scans per point: all pairs cost a share for each point, and the upkeep of a list.
+  return scans > points * (n / 180 + 800 / (tree_.columns().d + 9));
 }
 
 }  // namespace entrospan::detail

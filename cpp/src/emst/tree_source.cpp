@@ -1,6 +1,7 @@
 #include "emst/tree_source.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "kernels/kernels.hpp"
 
@@ -12,6 +13,12 @@ void TreeSource::prepare(const Team& team) {
   // Zeroed because the unused lanes of a packet are computed on, and stray subnormals are slow.
   std::fill_n(scratch_.reserve(team.size() * scratch_stride_), team.size() * scratch_stride_, 0.0);
   std::fill_n(labels_.reserve(tree_.nodes().capacity()), tree_.nodes().size(), kNoIndex);
+  fallback_ = nullptr;
+}
+
+void TreeSource::fall_back_on(DenseSource& dense, Team& team) {
+  dense.fill_panels(team);
+  fallback_ = &dense;
 }
 
 std::size_t TreeSource::list(std::size_t group, Span /*span*/, LeafLists& lists,
@@ -29,6 +36,7 @@ void TreeSource::list_more(std::size_t group, LongLeafLists& lists, WorkMeter& m
 
 void TreeSource::start_round(const Index* components, Team& team) {
   components_ = components;
+  if (fallback_ != nullptr) fallback_->start_round(components, team);
   team.run_ranges(group_count(), 1024, [&](std::size_t begin, std::size_t end, std::size_t) {
     for (std::size_t leaf = begin; leaf < end; ++leaf) {
       const Span span = group(leaf);
@@ -49,8 +57,14 @@ void TreeSource::start_round(const Index* components, Team& team) {
 }
 
 void TreeSource::search(std::size_t group, Queries& queries, std::size_t worker) {
-  kernels().search_tree(tree_.view(), tree_.leaves()[group], components_, labels_.data(),
-                        &scratch_[worker * scratch_stride_], queries);
+  // A small part of the dense search's work, which is as much for one query as for eight.
+  constexpr std::size_t kPairsPerDistance = 128;
+  queries.patience = fallback_ == nullptr ? std::numeric_limits<std::size_t>::max()
+                                          : (queries.count + 8) * tree_.size() / kPairsPerDistance;
+  if (!kernels().search_tree(tree_.view(), tree_.leaves()[group], components_, labels_.data(),
+                             &scratch_[worker * scratch_stride_], queries)) {
+    fallback_->search(group, queries, worker);
+  }
 }
 
 }  // namespace entrospan::detail

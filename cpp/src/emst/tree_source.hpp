@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "buffer.hpp"
+#include "emst/dense_source.hpp"
 #include "emst/kd_tree.hpp"
 #include "emst/neighbour_source.hpp"
 
@@ -15,6 +16,10 @@ class TreeSource final : public NeighbourSource {
 
   /// Call after each build of the tree.
   void prepare(const Team& team);
+
+  /// In many dimensions, boxes can find a point's own neighbours and yet be of no use between
+  /// clusters. A search that costs too much then goes to `dense`, until the next prepare().
+  void fall_back_on(DenseSource& dense, Team& team);
 
   void list_more(std::size_t group, LongLeafLists& lists, WorkMeter& meter, std::size_t worker);
 
@@ -32,6 +37,7 @@ class TreeSource final : public NeighbourSource {
 
  private:
   const KdTree& tree_;
+  DenseSource* fallback_ = nullptr;
   const Index* components_ = nullptr;
   Buffer<Index> labels_;  // per node: its one component, or kNoIndex
   Buffer<double> scratch_;

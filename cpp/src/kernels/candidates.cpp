@@ -5,13 +5,13 @@ namespace entrospan::detail::ENTROSPAN_TARGET {
 namespace {
 
 constexpr std::size_t kWidth = kLanes<double>;
+constexpr std::size_t kWitnesses = 3;
 
 /// Exact squared distances from each point to its listed neighbours, and from those to the first
 /// few among them, the witnesses.
-template <std::size_t kWitnesses>
 struct Triangles {
   alignas(64) double sides[kListSize][kLeafSize];
-  alignas(64) double bases[kWitnesses + 1][kListSize][kLeafSize];
+  alignas(64) double bases[kWitnesses][kListSize][kLeafSize];
 
   template <bool kFirstAxis>
   HWY_INLINE void add_axis(const double* column, Span span, const LeafLists& lists) {
@@ -49,13 +49,12 @@ struct Triangles {
   }
 };
 
-template <std::size_t kWitnesses>
-SquaredEdge* list_edges(const Columns& points, Span span, const LeafLists& lists,
-                        Index first_listed, const double* radii, SquaredEdge* edges) {
-  Triangles<kWitnesses> triangles;
-  triangles.template add_axis<true>(points.values, span, lists);
+SquaredEdge* list_candidate_edges(const Columns& points, Span span, const LeafLists& lists,
+                                  Index first_listed, const double* radii, SquaredEdge* edges) {
+  Triangles triangles;
+  triangles.add_axis<true>(points.values, span, lists);
   for (std::size_t axis = 1; axis < points.d; ++axis) {
-    triangles.template add_axis<false>(points.values + axis * points.stride, span, lists);
+    triangles.add_axis<false>(points.values + axis * points.stride, span, lists);
   }
   const std::size_t count = span.end - span.begin;
   for (std::size_t rank = 0; rank < kListSize; ++rank) {
@@ -73,13 +72,6 @@ SquaredEdge* list_edges(const Columns& points, Span span, const LeafLists& lists
     }
   }
   return edges;
-}
-
-SquaredEdge* list_candidate_edges(const Columns& points, Span span, const LeafLists& lists,
-                                  Index first_listed, const double* radii, SquaredEdge* edges) {
-  // In many dimensions triangles cost more to measure, and rule out less.
-  return points.d <= 8 ? list_edges<3>(points, span, lists, first_listed, radii, edges)
-                       : list_edges<0>(points, span, lists, first_listed, radii, edges);
 }
 
 }  // namespace

@@ -93,50 +93,109 @@ HWY_INLINE float filter_limit(const DenseView& dense, double bound) {
   return limit < 0x1p120 ? static_cast<float>(limit) : kInfinity<float>;
 }
 
-void search_dense(const DenseView& dense, const Index* components, float* scratch,
-                  Queries& queries) {
-  const std::size_t d = dense.exact.d;
-  float norms[kLeafSize];
-  float limits[kLeafSize];
-  float no_limits[kPanelWidth];
-  for (float& limit : no_limits) limit = -kInfinity<float>;
-  for (std::size_t q = 0; q < kLeafSize; ++q) {
-    const bool used = q < queries.count;
-    const Index point = queries.point[used ? q : 0];
-    const float* from = first_coordinate(dense.panels, d, point);
-    float* to = scratch + (first_coordinate(scratch, d, q) - scratch);
-    for (std::size_t at = 0; at < d * kPanelWidth; at += kPanelWidth) to[at] = from[at];
-    norms[q] = dense.half_norms[point];
-    limits[q] = filter_limit(dense, used ? queries.bound[q] : 0);
+class DenseSearch {
+ public:
+  HWY_INLINE DenseSearch(const DenseView& dense, const Index* components, float* scratch,
+                         Queries& queries)
+      : dense_(dense), components_(components), rows_(scratch), queries_(queries) {
+    const std::size_t d = dense.exact.d;
+    for (float& limit : no_limits_) limit = -kInfinity<float>;
+    for (std::size_t q = 0; q < (queries.count + kTileRows - 1) / kTileRows * kTileRows; ++q) {
+      const Index point = queries.point[q < queries.count ? q : 0];
+      const float* from = first_coordinate(dense.panels, d, point);
+      float* to = scratch + (first_coordinate(scratch, d, q) - scratch);
+      for (std::size_t at = 0; at < d * kPanelWidth; at += kPanelWidth) to[at] = from[at];
+      norms_[q] = dense.half_norms[point];
+      limits_[q] = -kInfinity<float>;
+    }
+    update_limits();
   }
 
-  const auto confirm = [&](std::size_t q, std::size_t column, const float* bounds, LeafMask hits) {
-    for (; hits != 0; hits &= hits - 1) {
-      if (!(bounds[lowest_bit(hits)] < limits[q])) continue;
-      const auto point = static_cast<Index>(column + lowest_bit(hits));
-      const double square = square_between(dense.exact, queries.point[q], point);
-      if (square < queries.bound[q]) record_find(queries, q, point, square);
-      limits[q] = filter_limit(dense, queries.bound[q]);
+  /// Searches the panels from `first_panel` on whose centres share one panel.
+  HWY_INLINE void search_panels(std::size_t first_panel) {
+    std::uint32_t reached[kLeafSize / kTileRows];
+    std::uint32_t wanted = 0;
+    for (std::size_t row = 0; row < queries_.count; row += kTileRows) {
+      wanted |= reached[row / kTileRows] = balls_reached(row, first_panel);
     }
-  };
-  Tile tile;
-  for (std::size_t column = 0; column < dense.n; column += kPanelWidth) {
-    const auto own_of = [&](Index component) {
-      return in_component(components + column, kPanelWidth, component);
-    };
-    const bool uniform = own_of(components[column]) == low_bits(kPanelWidth);
-    const LeafMask idle =
-        uniform ? in_component(queries.component, queries.count, components[column]) : 0;
-    for (std::size_t row = 0; row < queries.count; row += kTileRows) {
-      if ((~idle >> row & low_bits(kTileRows)) == 0) continue;
-      std::uint32_t rows_hit = tile.compute(dense, first_coordinate(scratch, d, row), norms + row,
-                                            limits + row, column, no_limits);
-      for (; rows_hit != 0; rows_hit &= rows_hit - 1) {
-        const std::size_t r = lowest_bit(rows_hit);
-        const LeafMask foreign = tile.hits[r] & ~own_of(queries.component[row + r]);
-        confirm(row + r, column, tile.bounds[r], foreign);
+    for (; wanted != 0; wanted &= wanted - 1) {
+      const std::size_t panel = lowest_bit(wanted);
+      const std::size_t column = (first_panel + panel) * kPanelWidth;
+      const Index first_label = components_[column];
+      const bool uniform = own_of(column, first_label) == low_bits(kPanelWidth);
+      const LeafMask idle =
+          uniform ? in_component(queries_.component, queries_.count, first_label) : 0;
+      const LeafMask active = low_bits(queries_.count) & ~idle;
+      for (std::size_t row = 0; row < queries_.count; row += kTileRows) {
+        const bool needed = (reached[row / kTileRows] >> panel & 1U) != 0;
+        if (needed && (active >> row & low_bits(kTileRows)) != 0) search_tile(row, column);
       }
     }
+  }
+
+ private:
+  HWY_INLINE void update_limits() {
+    for (std::size_t q = 0; q < queries_.count; ++q) {
+      limits_[q] = filter_limit(dense_, queries_.bound[q]);
+    }
+  }
+
+  [[nodiscard]] HWY_INLINE LeafMask own_of(std::size_t column, Index component) const {
+    return in_component(components_ + column, kPanelWidth, component);
+  }
+
+  HWY_NOINLINE std::uint32_t compute_tile(std::size_t row, std::size_t column) {
+    return tile_.compute(dense_, first_coordinate(rows_, dense_.exact.d, row), norms_ + row,
+                         limits_ + row, column, no_limits_);
+  }
+
+  /// The panels whose balls come within the bound of any query in one tile.
+  HWY_INLINE std::uint32_t balls_reached(std::size_t row, std::size_t first_panel) {
+    compute_tile(row, dense_.first_centre + first_panel);
+    std::uint64_t reached = 0;
+    for (std::size_t r = 0; r < kTileRows; ++r) {
+      if (limits_[row + r] < 0) continue;
+      const auto own_radius = hn::Sqrt(splat(limits_[row + r]));
+      for (std::size_t i = 0; i < kPanelWidth; i += kWidth) {
+        const auto both = own_radius + load(dense_.ball_radii + first_panel + i);
+        const auto rounded_up = both * both * splat(1 + 0x1p-20F);
+        reached |= bits_of<float>(load(tile_.bounds[r] + i) < rounded_up) << i;
+      }
+    }
+    return static_cast<std::uint32_t>(reached);
+  }
+
+  HWY_INLINE void search_tile(std::size_t row, std::size_t column) {
+    for (auto rows_hit = compute_tile(row, column); rows_hit != 0; rows_hit &= rows_hit - 1) {
+      const std::size_t r = lowest_bit(rows_hit);
+      const std::size_t q = row + r;
+      LeafMask hits = tile_.hits[r] & ~own_of(column, queries_.component[q]);
+      for (; hits != 0; hits &= hits - 1) {
+        if (!(tile_.bounds[r][lowest_bit(hits)] < limits_[q])) continue;
+        const auto point = static_cast<Index>(column + lowest_bit(hits));
+        const double square = square_between(dense_.exact, queries_.point[q], point);
+        if (!(square < queries_.bound[q])) continue;
+        record_find(queries_, q, point, square);
+        update_limits();
+      }
+    }
+  }
+
+  Tile tile_;
+  float norms_[kLeafSize];
+  float limits_[kLeafSize];
+  float no_limits_[kPanelWidth];
+  const DenseView& dense_;
+  const Index* const components_;
+  const float* const rows_;  // the queries, in panels
+  Queries& queries_;
+};
+
+void search_dense(const DenseView& dense, const Index* components, float* scratch,
+                  Queries& queries) {
+  DenseSearch search(dense, components, scratch, queries);
+  for (std::size_t panel = 0; panel * kPanelWidth < dense.n; panel += kPanelWidth) {
+    search.search_panels(panel);
   }
 }
 

@@ -54,7 +54,18 @@ template <class T, class Dim, class Difference>
 HWY_INLINE Vec<T> sum_of_squares(Dim d, const Difference& difference) {
   Vec<T> step = difference(0);
   Vec<T> sum = step * step;
-  for (std::size_t axis = 1; axis < d; ++axis) {
+  std::size_t axis = 1;
+  if constexpr (std::is_same_v<T, float> && std::is_same_v<Dim, std::size_t>) {
+    // One long sum would wait on each addition.
+    Vec<T> others[3] = {splat(0.0F), splat(0.0F), splat(0.0F)};
+    const auto add = [&](Vec<T>& part) ENTROSPAN_INLINE_LAMBDA {
+      step = difference(axis++);
+      part = hn::MulAdd(step, step, part);
+    };
+    while (axis + 4 <= d) add(others[0]), add(others[1]), add(others[2]), add(sum);
+    sum = (sum + others[0]) + (others[1] + others[2]);
+  }
+  for (; axis < d; ++axis) {
     step = difference(axis);
     if constexpr (std::is_same_v<T, float>) {
       sum = hn::MulAdd(step, step, sum);

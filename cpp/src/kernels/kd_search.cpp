@@ -43,14 +43,18 @@ class ForeignSearch {
            ~in_component(queries_.component, packet_.count, node_labels_[node]);
   }
 
-  [[nodiscard]] HWY_INLINE LeafMask reaching(Index node) const {
+  [[nodiscard]] HWY_INLINE bool gave_up() const { return work_ > queries_.patience; }
+
+  HWY_INLINE LeafMask reaching(Index node) {
     const LeafMask foreign = foreign_to(node);
-    if (foreign == 0) return 0;
+    if (foreign == 0 || gave_up()) return 0;
+    work_ += packet_.count;
     return foreign & packet_.reaching(tree_.boxes + std::size_t{node} * 2 * packet_.d);
   }
 
   HWY_INLINE void visit(Span leaf, LeafMask queries) {
     const std::size_t size = leaf.end - leaf.begin;
+    work_ += size * hwy::PopCount(queries);
     alignas(64) double squares[kLeafSize];
     for (; queries != 0; queries &= queries - 1) {
       const std::size_t q = lowest_bit(queries);
@@ -74,14 +78,16 @@ class ForeignSearch {
   Queries& queries_;
   const Packet<double, Dim> packet_;
   double* const home_;
+  std::size_t work_ = 0;
 };
 
 template <class Dim>
-HWY_NOINLINE void search(const TreeView& tree, Dim d, Index leaf, const Index* components,
+HWY_NOINLINE bool search(const TreeView& tree, Dim d, Index leaf, const Index* components,
                          const Index* node_labels, double* scratch, Queries& queries) {
   ForeignSearch<Dim> searcher(tree, d, components, node_labels, scratch, queries);
   searcher.visit(tree.nodes[leaf].points, searcher.foreign_to(leaf));
   walk_outwards(tree, d, leaf, searcher.home(), searcher);
+  return !searcher.gave_up();
 }
 
 }  // namespace
@@ -89,8 +95,8 @@ HWY_NOINLINE void search(const TreeView& tree, Dim d, Index leaf, const Index* c
 void add_kd_search_kernels(Kernels& table) {
   table.search_tree = [](const TreeView& tree, Index leaf, const Index* components,
                          const Index* node_labels, double* scratch, Queries& queries) {
-    with_dimension(tree.points.d, [&](auto d) {
-      search(tree, d, leaf, components, node_labels, scratch, queries);
+    return with_dimension(tree.points.d, [&](auto d) {
+      return search(tree, d, leaf, components, node_labels, scratch, queries);
     });
   };
 }

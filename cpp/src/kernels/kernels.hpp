@@ -58,7 +58,8 @@ struct Kernels {
   // kd_search.cpp
 
   /// Answers queries that all lie in `leaf`. A node's label is its one component, or kNoIndex.
-  void (*search_tree)(const TreeView& tree, Index leaf, const Index* components,
+  /// Returns false if it ran out of patience: then finds hold, but bounds rule nothing out.
+  bool (*search_tree)(const TreeView& tree, Index leaf, const Index* components,
                       const Index* node_labels, double* scratch, Queries& queries);
 
   // dense.cpp

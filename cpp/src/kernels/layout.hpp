@@ -86,6 +86,7 @@ using LongLeafLists = ListsOf<kLongListSize>;
 /// Afterwards no such neighbour is nearer than `bound`, and `found` holds any that was met.
 struct Queries {
   std::size_t count;
+  std::size_t patience;  // how many distances a walk of the tree may measure
   Index point[kLeafSize];
   Index component[kLeafSize];
   double bound[kLeafSize];
@@ -104,6 +105,9 @@ struct DenseView {
   const float* panels;
   const float* half_norms;  // infinite in the last panel's unused places
   double to_filter_units;
+  // A ball around each panel. The centres follow the points, in panels of their own.
+  std::size_t first_centre;
+  const float* ball_radii;  // their squares are in the filter's units
 };
 
 }  // namespace entrospan::detail
