@@ -32,6 +32,7 @@ add_library(entrospan STATIC
   cpp/src/detect/scorer.cpp
   cpp/src/detect/sliding_windows.cpp
   cpp/src/detect/summary.cpp
+  cpp/src/detect/trimmer.cpp
   cpp/src/detect/two_sample.cpp
   cpp/src/detect/window_loop.cpp
   cpp/src/detect/window_statistic.cpp
@@ -52,6 +53,7 @@ add_library(entrospan STATIC
   cpp/src/kmst/pruning.cpp
   cpp/src/kmst/rooted_tree.cpp
   cpp/src/kmst/tree_lengths.cpp
+  cpp/src/outliers/shapes.cpp
   cpp/src/outliers/subtree_levels.cpp
 )
 add_library(entrospan::entrospan ALIAS entrospan)

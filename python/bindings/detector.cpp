@@ -121,8 +121,8 @@ void bind_stream(py::module_& module) {
 void bind_detector(py::module_& module) {
   bind_stream(module);
   py::class_<GaussianTransform>(module, "GaussianTransform")
-      .def(
-          py::init<std::vector<double>, std::vector<double>, std::vector<double>, std::uint64_t>());
+      .def(py::init<std::vector<double>, std::vector<double>, std::vector<double>, std::size_t,
+                    std::uint64_t>());
   py::class_<Scorer>(module, "Scorer")
       .def(py::init<detail::Calibration>())
       .def("require_valid",

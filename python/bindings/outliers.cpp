@@ -1,4 +1,5 @@
 #include "conversions.hpp"
+#include "outliers/shapes.hpp"
 #include "outliers/subtree_levels.hpp"
 
 namespace entrospan::bindings {
@@ -14,8 +15,26 @@ py::object subtree_levels(const py::array& costs, const py::array& order, const 
       without_gil([&] { return detail::subtree_levels(graph, cost_data, order_data, size); }));
 }
 
+/// One row for each centre, with the fields of Shape as its columns.
+py::object neighbourhood_shapes(const py::array& x, const py::array& centre_array,
+                                const py::array& lists, std::size_t workers) {
+  const PointView points = points_of(x);
+  const PointView centres = points_of(centre_array);
+  const Row* rows = data_of<Row>(lists, 2);
+  const auto [shapes, owner] = keep_alive(without_gil([&, k = extent(lists, 1)] {
+    const Execution execution = interruptible(workers);
+    detail::Team team(execution, centres.n / 4096 + 1);
+    return detail::neighbourhood_shapes(points, centres, rows, k, team);
+  }));
+  return view_of(reinterpret_cast<const double*>(shapes->data()),
+                 {centres.n, sizeof(detail::Shape) / sizeof(double)}, owner);
+}
+
 }  // namespace
 
-void bind_outliers(py::module_& module) { module.def("subtree_levels", subtree_levels); }
+void bind_outliers(py::module_& module) {
+  module.def("subtree_levels", subtree_levels);
+  module.def("neighbourhood_shapes", neighbourhood_shapes);
+}
 
 }  // namespace entrospan::bindings

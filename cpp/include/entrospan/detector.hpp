@@ -64,7 +64,7 @@ struct DetectorOptions {
 /// Simulates the null distribution once, and then gives each window a p-value for about the price
 /// of its tree. Send the data through the reference's conditional CDFs first.
 ///
-/// Once warm it allocates nothing per window, unless it trims. Copies share the calibration
+/// Once warm it allocates nothing per window. Copies share the calibration
 /// and have streams of their own. Several threads may call `score` at once.
 class Detector {
  public:

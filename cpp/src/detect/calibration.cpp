@@ -34,20 +34,27 @@ struct Effort {
 
 std::size_t whole(double count) { return static_cast<std::size_t>(std::ceil(count)); }
 
+/// As many windows as hold so many points, within limits.
+std::size_t windows_for(std::size_t points, const Design& design, std::size_t fewest,
+                        std::size_t most) {
+  return std::clamp(points / design.window, fewest, most);
+}
+
+// For many windows, each stage leaves an error of about 7% in the rate.
 Effort effort_for(const Design& full, const Design& ranked, double rate, Purpose purpose) {
+  const bool one_test = purpose == Purpose::kOneTest;
   Effort effort{};
-  if (purpose == Purpose::kOneTest) {
-    effort.ranked = std::clamp<std::size_t>(5'000'000 / ranked.window, 199, 9999);
-    effort.measured = std::clamp<std::size_t>(2'000'000 / full.window, 200, 2000);
-  } else {
-    // Each stage leaves an error of about 7% in the rate. The tree carries all of the length
-    // statistic's false alarms, but few of the omnibus's.
-    effort.ranked = std::max<std::size_t>(whole(200 / rate), 9999);
-    const double per_square = full.statistic == Statistic::kLength ? 200 : 25;
-    effort.measured = std::max<std::size_t>(whole(per_square * std::pow(std::log(rate), 2)), 200);
-  }
+  effort.ranked = one_test ? windows_for(5'000'000, ranked, 199, 9999)
+                           : std::max<std::size_t>(whole(200 / rate), 9999);
   effort.fitted = std::clamp<std::size_t>(effort.ranked / 4, 50, 8192);
-  if (full.window == ranked.window) effort.measured = 0;
+  if (full.window == ranked.window) return effort;
+  if (full.statistic == Statistic::kOmnibus) {
+    // The tree carries few of its false alarms.
+    effort.measured = windows_for(one_test ? 2'000'000 : 8'000'000, full, 32, 1000);
+  } else {
+    effort.measured = one_test ? windows_for(5'000'000, full, 200, 4000)
+                               : whole(200 * std::max(2.0, std::pow(std::log(rate), 2)));
+  }
   return effort;
 }
 
@@ -151,10 +158,13 @@ void extend_to(const Design& full, WindowStatistic& statistic, std::size_t count
   statistic.short_square = find_short_square(full, simulation);
   const auto windows = simulation.draw(
       full, count, [&](const SpannedWindow& window) { return statistic.tree_parts(window); });
+  // Few trees may by chance look too alike. Among the omnibus's parts, caution costs little.
+  const double caution =
+      full.statistic == Statistic::kOmnibus ? 1 + 1 / std::sqrt(static_cast<double>(count)) : 1;
   for (const Part part : {kShortTree, kShortEdges}) {
-    const double skewness = shrinkage * statistic.tails[part].skewness;
-    statistic.tails[part] = fit_tail(windows, part);
-    statistic.tails[part].skewness = skewness;
+    const FittedTail measured = fit_tail(windows, part);
+    FittedTail& tail = statistic.tails[part];
+    tail = {measured.mean, caution * measured.deviation, shrinkage * tail.skewness};
   }
 }
 

@@ -19,10 +19,14 @@ struct GaussianTransform {
   std::vector<double> mean;
   std::vector<double> whitening;  ///< row-major and lower triangular
   std::vector<double> steps;      ///< of each column's grid; empty if none is rounded
+  std::size_t sweeps;             ///< of the walk that spreads rounded values along the density
   std::uint64_t seed;
 
   /// Sends n points to the unit cube, in place.
   void apply(double* points, std::size_t n) const;
+
+ private:
+  void spread(double* scores, Random& random) const;
 };
 
 }  // namespace entrospan::detail

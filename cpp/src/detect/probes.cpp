@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t kLatticeSize = 67;
 constexpr std::size_t kLatticeMultiplier = 26;
 constexpr double kMargin = 0.17;
+constexpr double kCornerMargin = 0.12;
 
 std::vector<double> lattice_centres(std::size_t d) {
   std::vector<double> centres(d * kProbes);
@@ -19,6 +20,9 @@ std::vector<double> lattice_centres(std::size_t d) {
       const auto position = static_cast<double>((probe + 2) * stride % kLatticeSize);
       centres[j * kProbes + probe] = kMargin + (1 - 2 * kMargin) * position / kLatticeSize;
     }
+    // A fault that all columns share, such as a loss of power, sends points to these two corners.
+    centres[j * kProbes] = kCornerMargin;
+    centres[j * kProbes + 1] = 1 - kCornerMargin;
     stride = stride * kLatticeMultiplier % kLatticeSize;
   }
   return centres;

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "kmst/cells.hpp"
-
 namespace entrospan::detail {
 namespace {
 
@@ -11,17 +9,20 @@ constexpr std::size_t kValuesPerTask = 8192;  // some tenths of a millisecond
 
 }  // namespace
 
+WindowLoop::WindowLoop(const Design& design)
+    : design_(design), neighbourhood_square_(design.trim > 0 ? neighbourhood_square(design) : 0) {}
+
 void WindowLoop::span(WindowsView windows, Workspace& space, Team& team) const {
   const std::size_t kept = design_.kept();
-  if (kept == windows.n) {
-    space.solver.squared_lengths(windows, space.squares.data(), team);
-    return;
+  if (kept < windows.n) {
+    double* densest = space.densest.reserve(batch_size() * kept * windows.d);
+    for (std::size_t i = 0; i < windows.count; ++i) {
+      space.trimmer.keep_densest(windows[i], neighbourhood_square_, kept,
+                                 densest + i * kept * windows.d, team);
+    }
+    windows = {densest, windows.count, kept, windows.d};
   }
-  for (std::size_t i = 0; i < windows.count; ++i) {
-    const auto densest = gather_rows(windows[i], densest_rows(windows[i], kept, team));
-    space.solver.squared_lengths({densest.data(), 1, kept, windows.d},
-                                 space.squares.data() + i * (kept - 1), team);
-  }
+  space.solver.squared_lengths(windows, space.squares.data(), team);
 }
 
 std::size_t WindowLoop::batch_size() const {
@@ -31,11 +32,6 @@ std::size_t WindowLoop::batch_size() const {
 std::size_t WindowLoop::windows_per_task() const {
   const std::size_t batch_values = batch_size() * design_.window * design_.d;
   return batch_size() * divide_rounding_up(kValuesPerTask, batch_values);
-}
-
-std::size_t WindowLoop::useful_threads_for(std::size_t count) const {
-  if (count == 1) return useful_threads({nullptr, design_.window, design_.d});
-  return std::max<std::size_t>(1, count / windows_per_task());
 }
 
 std::unique_ptr<WindowLoop::Workspace> WindowLoop::borrow() const {

@@ -10,6 +10,7 @@
 #include "buffer.hpp"
 #include "detect/design.hpp"
 #include "detect/summary.hpp"
+#include "detect/trimmer.hpp"
 #include "emst/solver.hpp"
 #include "parallel.hpp"
 
@@ -26,31 +27,43 @@ struct SpannedWindow {
 /// Keeps its working memory between runs. Several threads may run it at once.
 class WindowLoop {
  public:
-  explicit WindowLoop(const Design& design) : design_(design) {}
+  explicit WindowLoop(const Design& design);
 
   /// Calls fetch(index, points) to fill each window with points of the cube, and then
   /// visit(index, spanned_window), on any thread and in no set order.
   template <class Fetch, class Visit>
   void run(std::size_t count, const Execution& execution, const Fetch& fetch,
            const Visit& visit) const {
-    Team team(execution, useful_threads_for(count));
-    const std::size_t grain = windows_per_task();
-    team.run_ranges(count, grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-      // A lone window gets the whole team for its tree.
-      Team alone(team, worker);
-      Team& builders = count == 1 ? team : alone;
+    const auto run_range = [&](std::size_t begin, std::size_t end, Team& builders) {
       std::unique_ptr<Workspace> space = borrow();
       for (std::size_t first = begin; first < end; first += batch_size()) {
         run_batch(first, std::min(batch_size(), end - first), *space, builders, fetch, visit);
       }
       give_back(std::move(space));
-    });
+    };
+    if (count == 0) return;
+    if (count == 1 || design_.window >= kSharedWindow) {
+      Team team(execution, useful_threads({nullptr, design_.window, design_.d}));
+      run_range(0, count, team);
+      return;
+    }
+    Team team(execution, count / windows_per_task());
+    team.run_ranges(count, windows_per_task(),
+                    [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                      Team alone(team, worker);
+                      run_range(begin, end, alone);
+                    });
   }
 
  private:
+  /// Threads share each tree of so many points, so that memory does not grow with their number.
+  static constexpr std::size_t kSharedWindow = std::size_t{1} << 18U;
+
   struct Workspace {
     Buffer<double> points;
     Buffer<double> squares;
+    Buffer<double> densest;
+    Trimmer trimmer;
     Solver solver;
     Summariser summariser;
   };
@@ -73,11 +86,11 @@ class WindowLoop {
   void span(WindowsView windows, Workspace& space, Team& team) const;
   [[nodiscard]] std::size_t batch_size() const;
   [[nodiscard]] std::size_t windows_per_task() const;
-  [[nodiscard]] std::size_t useful_threads_for(std::size_t count) const;
   [[nodiscard]] std::unique_ptr<Workspace> borrow() const;
   void give_back(std::unique_ptr<Workspace> space) const;
 
   Design design_;
+  double neighbourhood_square_;
   mutable std::mutex idle_mutex_;
   mutable std::vector<std::unique_ptr<Workspace>> idle_;
 };

@@ -83,6 +83,10 @@ struct Kernels {
   float (*block_dot)(const float* first, const float* second, std::size_t count);
   /// Writes each probe's total weight.
   void (*weigh_by_probes)(PointView block, ProbeView probes, float* weights);
+  /// Writes each point's sum of max(0, square_radius - its squared distance) over the `others`.
+  /// The points are d columns, `stride` apart. They and `weights` are padded to whole vectors.
+  void (*weigh_neighbours)(const double* columns, std::size_t stride, std::size_t count,
+                           PointView others, double square_radius, double* weights);
 
   // gaussian.cpp
 

@@ -1,4 +1,5 @@
 // What the detector sums over a window, with the same bits on every instruction set.
+#include "kernels/distance.hpp"
 #include "kernels/elementary.hpp"
 #include "kernels/simd.hpp"
 
@@ -119,6 +120,21 @@ void weigh_by_probes(PointView block, ProbeView probes, float* weights) {
   }
 }
 
+void weigh_neighbours(const double* columns, std::size_t stride, std::size_t count,
+                      PointView others, double square_radius, double* weights) {
+  with_dimension(others.d, [&](auto d) {
+    for (std::size_t i = 0; i < count; i += kLanes<double>) {
+      auto sum = splat(0.0);
+      for (std::size_t other = 0; other < others.n; ++other) {
+        const Splatted<double, decltype(d)> point(others.data + other * d, 1);
+        const auto squares = squares_to(d, point, columns + i, stride);
+        sum = sum + hn::Max(splat(square_radius) - squares, splat(0.0));
+      }
+      store(sum, weights + i);
+    }
+  });
+}
+
 }  // namespace
 
 void add_window_kernels(Kernels& table) {
@@ -127,6 +143,7 @@ void add_window_kernels(Kernels& table) {
   table.expand_column = expand_column;
   table.block_dot = block_dot;
   table.weigh_by_probes = weigh_by_probes;
+  table.weigh_neighbours = weigh_neighbours;
 }
 
 }  // namespace entrospan::detail::ENTROSPAN_TARGET

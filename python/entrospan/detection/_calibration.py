@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,10 +42,7 @@ def draw_seed(generator: np.random.Generator) -> int:
 
 def calibrate(plan: Plan, sample: FloatArray | None = None) -> _core.Calibration:
     """Simulate uniform windows, or subsets of a `sample` that is already on the unit cube."""
-    from tqdm import tqdm  # slow to import
-
-    layout = "calibrating {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(total=1.0, bar_format=layout, delay=1, leave=False, disable=None) as bar:
+    with _progress_bar() as show:
         return _core.calibrate(
             plan.window,
             plan.dim,
@@ -54,7 +54,7 @@ def calibrate(plan: Plan, sample: FloatArray | None = None) -> _core.Calibration
             plan.one_test,
             plan.seed,
             plan.workers,
-            lambda share: bar.update(share - bar.n),
+            show,
         )
 
 
@@ -62,3 +62,16 @@ def calibrate(plan: Plan, sample: FloatArray | None = None) -> _core.Calibration
 def uniform_calibration(plan: Plan) -> _core.Calibration:
     """Return the calibration that serves every reference distribution."""
     return calibrate(plan)
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator[Callable[[float], object]]:
+    """Yield a function of the share done, which draws on a terminal once a second has passed."""
+    if not getattr(sys.stderr, "isatty", bool)():
+        yield lambda share: None
+        return
+    from tqdm import tqdm  # slow to import, and starts a thread even when it draws nothing
+
+    layout = "calibrating {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(total=1.0, bar_format=layout, delay=1, leave=False) as bar:
+        yield lambda share: bar.update(share - bar.n)

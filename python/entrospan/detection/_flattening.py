@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -13,6 +14,7 @@ from entrospan.reference import Conditional, Gaussian, Reference, Uniform
 from entrospan.reference._scores import EDGE_SCORE
 
 _OUTSIDE = -1.0  # any value off the cube tells the core that a point is outside the support
+_COARSEST_WALKED = 16.0
 
 
 class Flattening(ABC):
@@ -84,15 +86,17 @@ class DistributionFlattening(Flattening):
         gaussian = self._reference
         if type(gaussian) is not Gaussian:
             return None
-        if steps.any():
-            # The core spreads values evenly, not along the density. The grid must be so fine, in
-            # standard deviations, that a window cannot show the difference.
-            coarsest = np.linalg.norm(gaussian.whitening * steps, axis=0).max()
-            if coarsest > min(1 / 8, 7 / window**0.5):
-                return None
+        # The coarser the grid, in conditional standard deviations, the longer the walk that takes
+        # values from an even spread in their cells to the density's. A window cannot tell the two
+        # apart if the grid is fine enough.
+        coarsest = float(np.linalg.norm(gaussian.whitening * steps, axis=0).max())
+        if coarsest > _COARSEST_WALKED:
+            return None
+        is_fine = coarsest**2 * math.sqrt(window * self.dim) < 0.5
         return _core.GaussianTransform(
             gaussian.mean.tolist(),
             gaussian.whitening.ravel().tolist(),
             steps.tolist() if steps.any() else [],
+            0 if is_fine else math.ceil(coarsest * (6 + coarsest)),
             self.seed,
         )

@@ -12,6 +12,7 @@ from scipy import special
 
 from entrospan import _core
 from entrospan._validation import FloatArray, IndexArray
+from entrospan.outliers._shapes import needle_gains, thinness
 
 # Given points and their log volumes, the log volumes against which those are measured.
 Baseline: TypeAlias = Callable[[FloatArray, FloatArray], FloatArray]
@@ -19,19 +20,13 @@ Baseline: TypeAlias = Callable[[FloatArray, FloatArray], FloatArray]
 _SHORTEST_DISTANCE = 1e-150
 _NEAREST_SHARE = 1 / 64  # of the neighbourhood's radius: one close twin is no proof of density
 
-# Thinness is the dimension of the typical neighbourhood over that of the densest ones.
-_SOLID, _THIN = 1.05, 1.2
-_DENSEST_POINTS = (30, 400)
-
 
 @dataclass(frozen=True)
-class Neighbourhoods:
-    """Each point's neighbours, and the log volume per point in balls out to them."""
+class Volumes:
+    """The log volume per point in balls out to each point's neighbours, less the baseline."""
 
-    rows: IndexArray
-    inner: FloatArray  # the mean over the nearer half of the balls
-    overall: FloatArray  # the mean over all of them
-    outer: FloatArray  # the largest ball
+    mean: FloatArray
+    outer: FloatArray  # in the largest ball
 
 
 class DensityModel:
@@ -62,54 +57,59 @@ class DensityModel:
         self._baseline = baseline
         self._workers = workers
 
-        near = self._measure(points, counts, *nearest_neighbours(points, neighbours, workers))
-        self.overall, self.outer = near.overall, near.outer
-        self._inner_weight = _thinness_weight(near)
-        costs = self._costs(near)
+        distances, rows = _core.nearest_neighbours(points, neighbours, workers)
+        volumes = self._volumes(points, counts, distances, rows)
+        self.outer = volumes.outer
+        self._thinness = thinness(points, rows, volumes.mean, dim)
+        self.own_costs, costs = self._costs(points, rows, volumes)
         subtree_size = max(2, neighbours * 3 // 4)
-        levels = _core.subtree_levels(
-            costs, np.argsort(costs), near.rows, self._links, subtree_size
-        )
+        levels = _core.subtree_levels(costs, np.argsort(costs), rows, self._links, subtree_size)
         # Its whole neighbourhood is always a subtree that a point can join.
-        self._levels = np.minimum(levels, np.maximum(costs, near.outer))
+        self._levels = np.minimum(levels, np.maximum(costs, volumes.outer))
         self.scores = -(costs + self._levels) / 2
 
     @cached_property
     def index(self) -> _core.NeighbourIndex:
         return _core.NeighbourIndex(self._points)
 
-    def look_up(self, points: FloatArray) -> tuple[Neighbourhoods, FloatArray]:
-        """Return new points' neighbourhoods and scores. A fitted point keeps its own score."""
+    def look_up(self, points: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Return new points' own costs and scores. A fitted point keeps its score."""
         distances, rows = self.index.query(points, self._neighbours, self._workers)
         is_fitted = distances[:, 0] == 0
-        near = self._measure(points, np.ones(len(rows), dtype=np.int64), distances, rows)
-        costs = self._costs(near)
-        joined = np.minimum(self._levels[rows[:, : self._links]].min(axis=1), near.outer)
+        volumes = self._volumes(points, np.ones(len(rows), dtype=np.int64), distances, rows)
+        own_costs, costs = self._costs(points, rows, volumes)
+        joined = np.minimum(self._levels[rows[:, : self._links]].min(axis=1), volumes.outer)
         scores = -(costs + np.maximum(costs, joined)) / 2
-        return near, np.where(is_fitted, self.scores[rows[:, 0]], scores)
+        return own_costs, np.where(is_fitted, self.scores[rows[:, 0]], scores)
 
-    def _measure(
+    def _volumes(
         self, points: FloatArray, copies: IndexArray, distances: FloatArray, rows: IndexArray
-    ) -> Neighbourhoods:
+    ) -> Volumes:
         volumes = log_volumes(distances, self.dim)
         if self._counts is not None:
             # A ball holds every copy of the point itself and of the neighbours before its last.
             met = self._counts[rows]
             held = np.cumsum(met, axis=1) - met + copies[:, np.newaxis]
             volumes -= np.log(held / np.arange(1, self._neighbours + 1))
-        inner, overall = _row_means(volumes[:, : (self._neighbours + 1) // 2]), _row_means(volumes)
-        usual = 0.0 if self._baseline is None else self._baseline(points, overall)
-        return Neighbourhoods(rows, inner - usual, overall - usual, volumes[:, -1] - usual)
+        mean = _row_means(volumes)
+        usual = 0.0 if self._baseline is None else self._baseline(points, mean)
+        return Volumes(mean - usual, volumes[:, -1] - usual)
 
-    def _costs(self, near: Neighbourhoods) -> FloatArray:
-        """Thin shapes stand out at the nearest neighbours; solid ones gain from a wider view."""
-        wide = (near.outer + _row_means(self.outer[near.rows])) / 2
-        return self._inner_weight * near.inner + (1 - self._inner_weight) * wide
+    def _costs(
+        self, points: FloatArray, rows: IndexArray, volumes: Volumes
+    ) -> tuple[FloatArray, FloatArray]:
+        """Return the costs from each point's own neighbourhood alone, and the full costs.
 
-
-def nearest_neighbours(points: FloatArray, k: int, workers: int) -> tuple[FloatArray, IndexArray]:
-    distances, rows = _core.NeighbourIndex(points).query(points, k + 1, workers)
-    return distances[:, 1:].copy(), rows[:, 1:].copy()
+        Thin shapes stand out along a needle. Solid ones gain from the neighbours' view too.
+        """
+        thin, solid = self._thinness, 1 - self._thinness
+        own_costs = solid * volumes.outer
+        if thin:
+            gains = needle_gains(self._points, points, rows, self.dim, self._workers)
+            own_costs += thin * (volumes.mean - gains)
+        if not solid:
+            return own_costs, own_costs
+        return own_costs, own_costs + solid * (_row_means(self.outer[rows]) - volumes.outer) / 2
 
 
 def log_volumes(distances: FloatArray, dim: int, first_rank: int = 1) -> FloatArray:
@@ -120,16 +120,6 @@ def log_volumes(distances: FloatArray, dim: int, first_rank: int = 1) -> FloatAr
     log_unit_ball = dim / 2 * np.log(np.pi) - special.gammaln(dim / 2 + 1)
     volumes += log_unit_ball - special.digamma(first_rank + np.arange(distances.shape[1]))
     return volumes
-
-
-def _thinness_weight(near: Neighbourhoods) -> float:
-    """Return 0 if the densest points fill the space around them, up to 1 if they form filaments."""
-    count = min(len(near.outer), int(np.clip(len(near.outer) // 20, *_DENSEST_POINTS)))
-    densest = np.argpartition(near.outer, count - 1)[:count]
-    # In a solid region the volume per point is the same at every radius, which gives 1 here.
-    growth = np.maximum(1 + near.outer - near.overall, 0.1)
-    thinness = np.median(growth[densest]) / np.median(growth)
-    return float(np.interp(thinness, [_SOLID, _THIN], [0, 1]))
 
 
 def _row_means(values: FloatArray) -> FloatArray:

@@ -249,7 +249,7 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
             volumes = -self.scores_
             return int(np.sum(volumes <= (stray_cutoff(volumes) if cutoff is None else cutoff)))
         probed, _ = model.look_up(self._space.probes(rng))
-        is_signal = model.overall <= signal_cutoff(model.overall, probed.overall)
+        is_signal = model.own_costs <= signal_cutoff(model.own_costs, probed)
         return int(np.sum((is_signal | self._is_atom(distinct.counts))[distinct.inverse]))
 
     def _span_support(self, points: FloatArray) -> SpanningTree:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from entrospan import _core
 from entrospan._validation import FloatArray
-from entrospan.outliers._density import nearest_neighbours
 
 LARGEST_COORDINATE = 1e100  # squared distances must not overflow
 
@@ -70,7 +70,7 @@ def _centre_and_scale(column: FloatArray) -> tuple[float, float]:
 
 def _shares_of_neighbour_distance(points: FloatArray) -> FloatArray:
     """Return each column's share of the squared distance to neighbours, all points alike."""
-    distances, rows = nearest_neighbours(points, _BALANCE_NEIGHBOURS, 1)
+    distances, rows = _core.nearest_neighbours(points, _BALANCE_NEIGHBOURS, 1)
     weights = 1 / np.maximum(distances[:, -1], 1 / LARGEST_COORDINATE) ** 2
     squares = np.array(
         [(np.square(column[rows] - column[:, np.newaxis]).T @ weights).sum() for column in points.T]

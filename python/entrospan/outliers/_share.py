@@ -28,13 +28,10 @@ def signal_cutoff(volumes: FloatArray, probe_volumes: FloatArray) -> float:
     if excess.max() < _SIGNIFICANT * noise:
         return -np.inf
 
-    # Every sparse tail of the data bounds the clutter's share. Take the tightest that is sure.
-    clutter_above = np.maximum(1 - clutter_below, 1 / probe_count)
-    data_above = 1 - data_below
-    tightest = np.argmin((np.sqrt(data_above) + _SIGNIFICANT * noise / 2) ** 2 / clutter_above)
-    clutter_share = min(1.0, data_above[tightest] / clutter_above[tightest])
-    signal_less_clutter = data_below - 2 * clutter_share * clutter_below
-    return float(volumes[np.argmax(signal_less_clutter)])
+    # Whatever the clutter's share, this is proportional to the correlation between being kept and
+    # being signal.
+    correlation = (data_below - clutter_below) / np.sqrt(data_below * (1 - data_below) + 1 / count)
+    return float(volumes[np.argmax(correlation)])
 
 
 def clutter_cutoff(volumes: FloatArray, outer_volumes: FloatArray, dim: int) -> float | None:

@@ -1,0 +1,52 @@
+"""Filaments: whether the data holds any, and how much denser a point is for lying on one."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+
+from entrospan import _core
+from entrospan._validation import FloatArray, IndexArray
+
+_DENSEST_SHARES = (1 / 64, 1 / 16, 1 / 4)
+_LEAST_INSPECTED, _MOST_INSPECTED = 30, 1000
+_FULLY_THIN = 0.05  # the alignment, from 0 in a solid to 1 on a line, at which needles take over
+_NEEDLE_WEIGHT = 1.5
+
+
+def thinness(points: FloatArray, rows: IndexArray, volumes: FloatArray, dim: int) -> float:
+    """Return 0 if the densest points fill the space around them, up to 1 if they form filaments."""
+    if dim < 2 or rows.shape[1] < 2:
+        return 0.0
+    step = max(1, len(points) // (16 * _MOST_INSPECTED))
+    order = step * np.argsort(volumes[::step])
+    excess = 0.0
+    for share in _DENSEST_SHARES:  # the very densest may be a solid clump beside the filaments
+        densest = order[: max(_LEAST_INSPECTED, int(share * len(order)))]
+        densest = densest[:: -(-len(densest) // _MOST_INSPECTED)]
+        *_, alignment = _core.neighbourhood_shapes(points, points[densest], rows[densest], 1).T
+        sure = alignment.mean() - alignment.std() / np.sqrt(len(densest))
+        excess = max(excess, (sure * dim - 1) / (dim - 1))
+    return min(excess / _FULLY_THIN, 1.0)
+
+
+def needle_gains(
+    points: FloatArray, centres: FloatArray, rows: IndexArray, dim: int, workers: int
+) -> FloatArray:
+    """Return what to add to each centre's log density for the way its neighbours lie."""
+    shapes = _core.neighbourhood_shapes(points, centres, rows, workers)
+    return _gains(shapes, dim) - _gain_by_chance(min(dim, 8), min(rows.shape[1], 16))
+
+
+def _gains(shapes: FloatArray, dim: int) -> FloatArray:
+    on_needle, lopsidedness, _ = shapes.T
+    # Neighbours all to one side mean a slope, and a ball overstates the density at its foot.
+    return np.asarray(_NEEDLE_WEIGHT * np.log(on_needle) - dim / 2 * lopsidedness)
+
+
+@lru_cache(maxsize=128)
+def _gain_by_chance(dim: int, neighbours: int) -> float:
+    points = np.random.default_rng(0).random((1024, dim))
+    _, rows = _core.nearest_neighbours(points, neighbours, 1)
+    return float(np.median(_gains(_core.neighbourhood_shapes(points, points, rows, 1), dim)))
