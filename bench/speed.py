@@ -5,11 +5,10 @@ python bench/speed.py windows kinds      only these
 python bench/speed.py --largest 100000   no cloud above this size
 """
 
-import argparse
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterable, Sequence
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -18,6 +17,7 @@ import numpy as np
 import racing
 from clouds import KINDS, Points
 from racing import draw, fastest_peer, one_call_each, ours, ours_in_a_batch, race, speedup
+from tables import least_time, print_header, print_row, print_tables
 
 import entrospan as es
 
@@ -25,45 +25,34 @@ ROOT = Path(__file__).resolve().parent.parent
 FEW_DIMENSIONS = range(2, 9)
 
 
-def print_header(corner: str, columns: Iterable[object]) -> None:
-    cells = [corner, *map(str, columns)]
-    print(f"\n| {' | '.join(cells)} |\n|---|{'--:|' * (len(cells) - 1)}")
-
-
-def print_row(label: object, values: Iterable[float], digits: int = 1) -> list[float]:
-    row = list(values)
-    print(f"| {label} | {' | '.join(f'{value:.{digits}f}' for value in row)} |", flush=True)
-    return row
-
-
 def print_summary(ratios: Sequence[float]) -> None:
     print(f"\nLeast {min(ratios):.1f}, geometric mean {geometric_mean(ratios):.1f}.")
 
 
-def sizes(largest: int) -> None:
+def sizes(options: Namespace) -> None:
     """Uniform clouds: speed-up over quitefastmst."""
     print_header("points", (f"d = {d}" for d in FEW_DIMENSIONS))
     ratios = []
     for n in (5_000, 100_000, 1_000_000, 10_000_000):
-        if n <= largest:
+        if n <= options.largest:
             row = (speedup(draw(clouds.uniform, n, d)) for d in FEW_DIMENSIONS)
             ratios += print_row(f"{n:,}", row)
     print_summary(ratios)
 
 
-def kinds(largest: int) -> None:
+def kinds(options: Namespace) -> None:
     """Clouds of 50,000 points: speed-up over quitefastmst."""
     print_header("data", (f"d = {d}" for d in FEW_DIMENSIONS))
     for name, kind in KINDS.items():
-        print_row(name, (speedup(draw(kind, min(50_000, largest), d)) for d in FEW_DIMENSIONS))
+        print_row(name, (speedup(draw(kind, min(50_000, options.largest), d)) for d in FEW_DIMENSIONS))
 
 
-def dimensions(largest: int) -> None:
+def dimensions(options: Namespace) -> None:
     """Clouds of 10,000 points: speed-up over quitefastmst."""
     many = (9, 12, 15, 16, 20, 32, 64, 256)
     print_header("data", (f"d = {d}" for d in many))
     for name in ("uniform", "gaussian", "heavy-tailed", "clustered", "manifold", "photograph"):
-        print_row(name, (speedup(draw(KINDS[name], min(10_000, largest), d)) for d in many))
+        print_row(name, (speedup(draw(KINDS[name], min(10_000, options.largest), d)) for d in many))
 
 
 def ours_from_cpp() -> racing.Runner:
@@ -79,7 +68,7 @@ def ours_from_cpp() -> racing.Runner:
     return run
 
 
-def windows(largest: int) -> None:
+def windows(options: Namespace) -> None:
     """Small uniform windows: speed-up over one quitefastmst call each."""
     runners = [ours(), ours_in_a_batch(), ours_from_cpp()]
     print_header("window", ["`emst`, µs", "`emst`", "`tree_lengths`", "C++", "`emst`, cold"])
@@ -92,11 +81,11 @@ def windows(largest: int) -> None:
             print_row(f"{n} x {d}", [own[0] * 1e6, *ratios, cold[0] / cold[1]])
 
 
-def threads(largest: int) -> None:
+def threads(options: Namespace) -> None:
     """Two threads: speed-up over our own one thread, and over quitefastmst's two."""
     print_header("input", ["over one thread", "over the peer"])
     for n, d in ((1_000_000, 2), (1_000_000, 3), (1_000_000, 5), (20_000, 64)):
-        cloud = draw(clouds.uniform, min(n, largest), d)
+        cloud = draw(clouds.uniform, min(n, options.largest), d)
         one, two = race([ours(1), ours(2)], cloud, 5)
         print_row(f"{cloud.shape[1]:,} x {d}", [one / two, speedup(cloud, workers=2)], 2)
     batch = clouds.uniform(np.random.default_rng(), 4000 * 256, 2).reshape(4000, 256, 2)
@@ -106,20 +95,11 @@ def threads(largest: int) -> None:
     print_row("4,000 windows of 256 x 2", [one / two, peer / two], 2)
 
 
-def least_time(call: Callable[[], object]) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        call()
-        return time.perf_counter() - start
-
-    return min(once() for _ in range(3))
-
-
-def pruning(largest: int) -> None:
+def pruning(options: Namespace) -> None:
     """Pruning a million Gaussian points, as a multiple of the time that `emst` takes."""
     shares = (0.01, 0.5, 0.9)
     print_header("d", ["`pruning_path`", *(f"`kmst`, k = {s} n" for s in shares), "cells, 0.9 n"])
-    n = min(1_000_000, largest)
+    n = min(1_000_000, options.largest)
     for d in (2, 3, 5):
         x = draw(clouds.gaussian, n, d)[0]
         calls = [lambda x=x: es.pruning_path(x, workers=1)]
@@ -139,16 +119,16 @@ print(peak() - before)
 """
 
 
-def memory(largest: int) -> None:
+def memory(options: Namespace) -> None:
     """Peak bytes a point beyond the input, the result included."""
     print_header("input", ["bytes"])
     for n, d in ((10_000_000, 2), (10_000_000, 3), (1_000_000, 8)):
-        n = min(n, largest)
+        n = min(n, options.largest)
         growth = subprocess.check_output([sys.executable, "-c", PEAK_GROWTH, str(n), str(d)])
         print_row(f"{n:,} x {d}", [int(growth) / n], 0)
 
 
-def peers(largest: int) -> None:
+def peers(options: Namespace) -> None:
     """Milliseconds for one uniform cloud. SciPy's memory is quadratic, so it skips large ones."""
     from chart import draw_chart
 
@@ -157,7 +137,7 @@ def peers(largest: int) -> None:
     print_header("input", names)
     times = {}
     for n, d in ((256, 2), (1024, 5), (10_000, 3), (100_000, 5), (1_000_000, 2), (10_000, 64)):
-        batch = draw(clouds.uniform, min(n, largest), d)
+        batch = draw(clouds.uniform, min(n, options.largest), d)
         runners = [ours(), fastest_peer(batch), *map(one_call_each, others.values())]
         seconds = race(runners if n <= 10_000 else runners[:-1], batch, 5)
         label = f"{batch.shape[1]:,} x {d}"
@@ -166,22 +146,7 @@ def peers(largest: int) -> None:
     draw_chart(times, ROOT / "docs" / "images" / "speed.png")
 
 
-TABLES = {
-    table.__name__: table
-    for table in (peers, sizes, kinds, dimensions, windows, threads, pruning, memory)
-}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("tables", nargs="*", default=TABLES, help=", ".join(TABLES))
-    parser.add_argument("--largest", type=int, default=10_000_000)
-    options = parser.parse_args()
-    print(f"Instruction set: {es.instruction_set()}")
-    for name in options.tables:
-        print(f"\n## {name}\n\n{TABLES[name].__doc__}")
-        TABLES[name](options.largest)
-
-
 if __name__ == "__main__":
-    main()
+    parser = ArgumentParser(usage=__doc__)
+    parser.add_argument("--largest", type=int, default=10_000_000)
+    print_tables([peers, sizes, kinds, dimensions, windows, threads, pruning, memory], parser)
