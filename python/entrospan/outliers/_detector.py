@@ -135,9 +135,18 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self.support_ = self.scores_ >= self.offset_
         self.contamination_ = float(np.mean(~self.support_))
         flattened = isinstance(self._space, KnownBackground)
-        self.tree_ = self._span_support(embedded if flattened else points)
+        self._kept_points = (embedded if flattened else points).compress(self.support_, axis=0)
+        self._tree: SpanningTree | None = None
         self._model = model if self.novelty else None
         return self
+
+    @property
+    def tree_(self) -> SpanningTree:
+        """The minimal spanning tree of the kept points, built when it is first asked for."""
+        check_is_fitted(self, "support_")
+        if self._tree is None:
+            self._tree = self._span_support()
+        return self._tree
 
     @available_if(_labels_fitted_points)  # type: ignore[untyped-decorator]
     def fit_predict(self, X: ArrayLike, y: object = None) -> IndexArray:
@@ -147,7 +156,7 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     @available_if(_scores_new_points)  # type: ignore[untyped-decorator]
     def score_samples(self, X: ArrayLike) -> FloatArray:
         """Score each row of `X` against the fitted points alone, on the scale of `scores_`."""
-        check_is_fitted(self, "tree_")
+        check_is_fitted(self, "support_")
         if self._model is None:
             raise ValueError("the detector was fitted with novelty=False: fit it again")
         points = self._read(X, reset=False)[:, self._column_order]
@@ -221,10 +230,8 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         if isinstance(self._space, ColumnScaling):
             dim, baseline = self._space.varying_columns, None
         else:
-            counts, baseline = (
-                np.where(self._is_atom(counts), counts, 1),
-                self._space.clutter_volumes,
-            )
+            counts = np.where(self._is_atom(counts), counts, 1)
+            baseline = self._space.clutter_volumes
         return DensityModel(
             points,
             counts,
@@ -252,12 +259,12 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         is_signal = model.own_costs <= signal_cutoff(model.own_costs, probed)
         return int(np.sum((is_signal | self._is_atom(distinct.counts))[distinct.inverse]))
 
-    def _span_support(self, points: FloatArray) -> SpanningTree:
-        rows = np.flatnonzero(self.support_)
+    def _span_support(self) -> SpanningTree:
+        rows, n = np.flatnonzero(self.support_), len(self.support_)
         if len(rows) == 0:
-            return SpanningTree(rows, np.empty((0, 2), dtype=np.int64), np.empty(0), len(points))
-        tree = emst(points.take(rows, axis=0), workers=self.workers)
-        return SpanningTree(rows, rows[tree.edges], tree.lengths, len(points))
+            return SpanningTree(rows, np.empty((0, 2), dtype=np.int64), np.empty(0), n)
+        tree = emst(self._kept_points, workers=self.workers)
+        return SpanningTree(rows, rows[tree.edges], tree.lengths, n)
 
 
 def _positions(wanted: tuple[object, ...], columns: tuple[object, ...]) -> list[int]:

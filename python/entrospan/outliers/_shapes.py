@@ -11,7 +11,8 @@ from entrospan._validation import FloatArray, IndexArray
 
 _DENSEST_SHARES = (1 / 64, 1 / 16, 1 / 4)
 _LEAST_INSPECTED, _MOST_INSPECTED = 30, 1000
-_FULLY_THIN = 0.05  # the alignment, from 0 in a solid to 1 on a line, at which needles take over
+# Alignment runs from 0 in a solid to 1 on a line. Needles take over between these two values.
+_SOLID, _THIN = 0.015, 0.05
 _NEEDLE_WEIGHT = 1.5
 
 
@@ -28,7 +29,7 @@ def thinness(points: FloatArray, rows: IndexArray, volumes: FloatArray, dim: int
         *_, alignment = _core.neighbourhood_shapes(points, points[densest], rows[densest], 1).T
         sure = alignment.mean() - alignment.std() / np.sqrt(len(densest))
         excess = max(excess, (sure * dim - 1) / (dim - 1))
-    return min(excess / _FULLY_THIN, 1.0)
+    return float(np.interp(excess, [_SOLID, _THIN], [0, 1]))
 
 
 def needle_gains(
