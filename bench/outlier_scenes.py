@@ -35,7 +35,10 @@ TARGETS: dict[str, tuple[int, Shape]] = {
     "ring": (2, curve(lambda t: [np.cos(TURN * t), np.sin(TURN * t)], 0.01)),
     "line": (2, curve(lambda t: [3 * t - 1.5, 1 - 1.6 * t], 0.01)),
     "sine": (2, curve(lambda t: [3 * t - 1.5, 0.8 * np.sin(1.5 * TURN * t)], 0.01)),
-    "spiral": (2, curve(lambda t: [(0.4 + t) * f(1.5 * TURN * t) for f in (np.cos, np.sin)], 0.005)),
+    "spiral": (
+        2,
+        curve(lambda t: [(0.4 + t) * f(1.5 * TURN * t) for f in (np.cos, np.sin)], 0.005),
+    ),
     "helix": (3, curve(lambda t: [np.cos(2 * TURN * t), np.sin(2 * TURN * t), 2 * t - 1], 0.02)),
     "blobs": (2, blobs),
 }

@@ -1,9 +1,12 @@
 """Times spanning-tree programs side by side, and checks that their trees are equally long."""
 
 import math
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import quitefastmst
@@ -14,6 +17,7 @@ import entrospan as es
 # Takes clouds of shape (b, n, d). Returns the seconds taken, and the total length of the trees.
 Runner = Callable[[Points], tuple[float, float]]
 
+ROOT = Path(__file__).resolve().parent.parent
 LEAST_POINTS = 60_000  # in distinct clouds: too many for a branch predictor to learn
 TRIAL_POINTS = 30_000  # the most on which the peer's algorithms are all tried
 
@@ -46,6 +50,20 @@ def ours_in_a_batch(workers: int = 1) -> Runner:
         return time.perf_counter() - start, float(lengths.sum())
 
     return run
+
+
+@cache
+def cpp_program() -> Path:
+    build = ROOT / "build" / "bench"
+    for arguments in (["-S", ROOT, "-B", build, "-DENTROSPAN_BENCHMARKS=ON"], ["--build", build]):
+        subprocess.run([sys.executable, "-m", "cmake", *arguments], check=True, capture_output=True)
+    return build / "bench" / "time_windows"
+
+
+def run_cpp(job: str, windows: Points) -> tuple[float, float]:
+    command = [cpp_program(), job, *map(str, windows.shape)]
+    seconds, total = subprocess.check_output(command, input=windows.tobytes()).split()
+    return float(seconds), float(total)
 
 
 def quitefast_lengths(algorithm: str, x: Points) -> Points:

@@ -9,19 +9,18 @@ import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 from statistics import geometric_mean
 
 import clouds
 import numpy as np
 import racing
-from clouds import KINDS, Points
+from clouds import KINDS
 from racing import draw, fastest_peer, one_call_each, ours, ours_in_a_batch, race, speedup
 from tables import least_time, print_header, print_row, print_tables
 
 import entrospan as es
 
-ROOT = Path(__file__).resolve().parent.parent
 FEW_DIMENSIONS = range(2, 9)
 
 
@@ -44,7 +43,9 @@ def kinds(options: Namespace) -> None:
     """Clouds of 50,000 points: speed-up over quitefastmst."""
     print_header("data", (f"d = {d}" for d in FEW_DIMENSIONS))
     for name, kind in KINDS.items():
-        print_row(name, (speedup(draw(kind, min(50_000, options.largest), d)) for d in FEW_DIMENSIONS))
+        print_row(
+            name, (speedup(draw(kind, min(50_000, options.largest), d)) for d in FEW_DIMENSIONS)
+        )
 
 
 def dimensions(options: Namespace) -> None:
@@ -55,22 +56,9 @@ def dimensions(options: Namespace) -> None:
         print_row(name, (speedup(draw(KINDS[name], min(10_000, options.largest), d)) for d in many))
 
 
-def ours_from_cpp() -> racing.Runner:
-    build = ROOT / "build" / "bench"
-    for arguments in (["-S", ROOT, "-B", build, "-DENTROSPAN_BENCHMARKS=ON"], ["--build", build]):
-        subprocess.run([sys.executable, "-m", "cmake", *arguments], check=True, capture_output=True)
-
-    def run(windows: Points) -> tuple[float, float]:
-        command = [build / "bench" / "time_windows", *map(str, windows.shape)]
-        seconds, total = subprocess.check_output(command, input=windows.tobytes()).split()
-        return float(seconds), float(total)
-
-    return run
-
-
 def windows(options: Namespace) -> None:
     """Small uniform windows: speed-up over one quitefastmst call each."""
-    runners = [ours(), ours_in_a_batch(), ours_from_cpp()]
+    runners = [ours(), ours_in_a_batch(), partial(racing.run_cpp, "emst")]
     print_header("window", ["`emst`, µs", "`emst`", "`tree_lengths`", "C++", "`emst`, cold"])
     for n in (64, 256, 512, 1024):
         for d in (2, 3, 5, 8):
@@ -143,7 +131,7 @@ def peers(options: Namespace) -> None:
         label = f"{batch.shape[1]:,} x {d}"
         times[label] = dict(zip(names, seconds, strict=False))
         print_row(label, (1e3 * value for value in seconds), 3)
-    draw_chart(times, ROOT / "docs" / "images" / "speed.png")
+    draw_chart(times, racing.ROOT / "docs" / "images" / "speed.png")
 
 
 if __name__ == "__main__":

@@ -147,7 +147,9 @@ def roc(
     lines, labels = [], []
     for name, scores in curves.items():
         thresholds = np.r_[-np.inf, np.union1d(baseline, scores)]
-        false, true = np.array([s.searchsorted(thresholds, "right") / len(s) for s in (baseline, scores)])
+        false, true = np.array(
+            [s.searchsorted(thresholds, "right") / len(s) for s in (baseline, scores)]
+        )
         area = np.diff(false) @ (true[1:] + true[:-1]) / 2
         lines += ax.plot(false, true)
         labels.append(f"AUC {area:.3f}" if name is None else f"{name} (AUC {area:.3f})")
