@@ -9,7 +9,7 @@ from entrospan.detection import (
     goodness_of_fit,
     two_sample_test,
 )
-from entrospan.estimators import Estimate, renyi_divergence, renyi_entropy
+from entrospan.estimators import Estimate, renyi_divergence, renyi_entropy, renyi_mutual_information
 from entrospan.trees import PruningPath, SpanningTree, emst, kmst, pruning_path, tree_lengths
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "reference",
     "renyi_divergence",
     "renyi_entropy",
+    "renyi_mutual_information",
     "tree_lengths",
     "two_sample_test",
 ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -19,6 +18,18 @@ class Figure(NamedTuple):
     value: float
     error: float
     bounded: bool = True
+
+
+def corrected(
+    fitted: float, sampling: float, correction: float, noise: float, rise_doubt: float = 10
+) -> tuple[float, float]:
+    """Apply as much of a correction as stands out from its `noise`; return value and variance.
+
+    A poor fit nearly always overstates an entropy, so a rise needs more evidence than a fall.
+    """
+    doubt = 2.5 if correction < 0 else rise_doubt
+    share = 1 - doubt * noise / correction**2 if correction**2 > doubt * noise else 0.0
+    return fitted + share * correction, sampling + share * noise
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,12 +85,3 @@ class Estimate:
         )
         tails = "" if np.all(self.bounded) else f", bounded={np.asarray(self.bounded).tolist()}"
         return f"Estimate(value={value}, standard_error={error}, order={order}{tails})"
-
-
-def collect(figures: Sequence[Figure], orders: Sequence[float], scalar: bool) -> Estimate:
-    """Gather one figure for each order into the result."""
-    if scalar:
-        value, error, bounded = figures[0]
-        return Estimate(float(value), float(error), orders[0], bool(bounded))
-    values, errors, flags = map(np.array, zip(*figures, strict=True))
-    return Estimate(values, errors, np.array(orders), flags)

@@ -2,32 +2,20 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from entrospan._rounding import Resolution
-from entrospan._validation import (
-    FloatArray,
-    Seed,
-    as_points,
-    column_names,
-    number_in,
-    one_of,
-    worker_count,
-)
-from entrospan.estimators._estimate import Estimate, Figure, collect
-from entrospan.estimators._means import tilt_of
-from entrospan.estimators._paper import paper_entropy
-from entrospan.estimators._sample import clean, require_enough, require_full_rank
-from entrospan.reference import as_reference
+from entrospan._validation import Seed, as_points, column_names, match_columns
+from entrospan.estimators._estimate import Estimate
+from entrospan.estimators._information import auto_information
+from entrospan.estimators._request import Request
+from entrospan.estimators._sample import clean
+from entrospan.reference import as_reference, is_sample
 
 Method = Literal["auto", "paper"]
-_METHODS = ("auto", "paper")
 
 
 def renyi_entropy(
@@ -40,15 +28,41 @@ def renyi_entropy(
     rng: Seed = 0,
     workers: int | None = None,
 ) -> Estimate:
-    """Estimate the Rényi entropy of the density that the points were drawn from."""
-    orders, scalar = _as_orders(order)
-    trim, threads = number_in("trim", trim, 0, 1, "[)"), worker_count(workers)
-    one_of("method", method, _METHODS)
-    labels = column_names(x)
-    sample = clean(as_points(x), resolution, "x", labels)
-    require_full_rank(sample.points, "x", labels)
-    points = sample.continuous(rng)
-    return collect(paper_entropy(points, orders, _kept(points, trim), threads), orders, scalar)
+    """Estimate the Rényi entropy of the density that the points were drawn from.
+
+    Parameters
+    ----------
+    x : array-like of shape (n, d) or (n,)
+        Independent points with a density: at least 8, and at least d + 3.
+    order : float in (0, 1], or a list of them
+        1 gives Shannon's entropy. Lower orders weigh the tails more. A list reuses one tree.
+    trim : float in [0, 1)
+        Leave out this share of the mass, the sparsest, and rescale the rest to a density.
+    method : {"auto", "paper"}
+        "paper" is equation (4) of Hero and Michel as it stands, with its bias.
+    resolution : "auto", float or one float for each column
+        The step to which values were rounded, 0 if they were not.
+    rng : int or numpy.random.Generator
+        Seeds the spreading of rounded values, and the division into clusters.
+    workers : int, optional
+        The most threads to use. Results never depend on it.
+
+    Returns
+    -------
+    Estimate
+        In nats.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import entrospan as es
+    >>> x = np.random.default_rng(0).uniform(0, np.e, size=(4000, 3))
+    >>> round(es.renyi_entropy(x).value, 1)
+    3.0
+    """
+    request = Request(order, trim, method, rng, workers)
+    points = clean(as_points(x), resolution, "x", column_names(x)).continuous(request.draw)
+    return request.collect(request.entropy(points))
 
 
 def renyi_divergence(
@@ -62,52 +76,97 @@ def renyi_divergence(
     rng: Seed = 0,
     workers: int | None = None,
 ) -> Estimate:
-    """Estimate the Rényi divergence of the points' density from a reference."""
-    orders, scalar = _as_orders(order)
-    trim, threads = number_in("trim", trim, 0, 1, "[)"), worker_count(workers)
-    one_of("method", method, _METHODS)
-    reference = as_reference(reference)
-    labels = reference.columns or column_names(x)
-    sample = clean(reference.read(x), resolution, "x", labels)
-    require_full_rank(sample.points, "x", labels)
-    if sample.steps.any():
-        scores = reference.spread_scores(sample.points, sample.steps, sample.offsets(rng))
-    else:
-        scores = reference.unchecked_scores(sample.points)
-    inside = scores[np.isfinite(scores).all(axis=1)]
-    cube = special.ndtr(inside)
-    if np.abs(inside).max() > 8.3:
-        raise ValueError("the reference's transform has saturated: x lies too far from it")
-    figures = paper_entropy(cube, orders, _kept(cube, trim), threads)
-    return collect(_as_divergences(figures, orders, len(inside), len(scores)), orders, scalar)
+    """Estimate the Rényi divergence of the points' density from a reference.
+
+    Parameters
+    ----------
+    x : array-like of shape (n, d) or (n,)
+    reference : distribution, or array-like of shape (m, d)
+        Anything that `entrospan.reference.as_reference` takes, or a sample of any size.
+    order : float in (0, 1], or a list of them
+        1 gives the Kullback-Leibler divergence KL(x || reference), which is infinite if a point
+        lies outside the reference's support. Lower orders count only the mass inside.
+    trim : float in [0, 1)
+        Leave out this share of the mass: first wild points, then what is sparsest relative to the
+        reference. A perfect match then reads ``-log(1 - trim)``.
+    method, resolution, rng, workers
+        As for `renyi_entropy`. "paper" needs a distribution as the reference.
+
+    Returns
+    -------
+    Estimate
+        In nats. It is not clipped, so it can dip below 0.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import entrospan as es
+    >>> x = np.random.default_rng(0).normal([2, 0], size=(20_000, 2))
+    >>> es.renyi_divergence(x, es.reference.Gaussian([0, 0], 1), order=[0.5, 1]).value.round(1)
+    array([1., 2.])
+    """
+    request = Request(order, trim, method, rng, workers)
+    if not is_sample(reference):
+        reference = as_reference(reference)
+        sample = clean(reference.read(x), resolution, "x", reference.columns or column_names(x))
+        return request.collect(request.divergence(sample.normal_scores(reference, request.draw)))
+    labels = column_names(x)
+    points = as_points(x)
+    others = as_points(match_columns(reference, labels, "reference"), "reference")
+    if others.shape[1] != points.shape[1]:
+        raise ValueError(
+            f"the reference has {others.shape[1]} column(s), but x has {points.shape[1]}"
+        )
+    points = clean(points, resolution, "x", labels).continuous(request.draw)
+    others = clean(others, resolution, "reference", labels).continuous(request.draw)
+    return request.collect(request.divergence_from_sample(points, others))
 
 
-def _as_orders(order: ArrayLike) -> tuple[list[float], bool]:
-    """Return the orders, and whether a single number was given."""
-    orders = np.asarray(order, dtype=object)
-    if orders.ndim > 1 or orders.size == 0:
-        raise ValueError(f"order must be a number or a list of them, got shape {orders.shape}")
-    return [number_in("order", each, 0, 1, "(]") for each in orders.flat], orders.ndim == 0
+def renyi_mutual_information(
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    order: ArrayLike = 0.5,
+    resolution: Resolution = "auto",
+    rng: Seed = 0,
+    workers: int | None = None,
+) -> Estimate:
+    """Estimate the Rényi divergence of the joint density from the product of the marginals.
 
+    Parameters
+    ----------
+    x, y : array-like of shape (n,) or (n, d)
+        Paired observations of two scalar or vector variables. Rows are paired by position.
+    order : float in (0, 1], or a list of them
+        1 gives Shannon's mutual information.
+    resolution : "auto", float or one float for each column of `x` and then of `y`
+    rng, workers
+        As for `renyi_entropy`.
 
-def _kept(points: FloatArray, trim: float) -> int:
-    kept = round((1 - trim) * len(points))
-    require_enough(kept, points.shape[1], "x", f" left by trim={trim:g}")
-    return kept
+    Returns
+    -------
+    Estimate
+        In nats. It is not clipped, so it can dip below 0.
 
-
-def _as_divergences(
-    entropies: Sequence[Figure], orders: Sequence[float], inside: int, n: int
-) -> list[Figure]:
-    """Negate the entropies relative to a reference whose support holds `inside` of `n` points."""
-    figures = []
-    for (value, error, bounded), order in zip(entropies, orders, strict=True):
-        if inside == n:
-            figures.append(Figure(-value, error, bounded))
-        elif tilt := tilt_of(order):
-            share_error = order / tilt * math.sqrt(1 / inside - 1 / n)
-            value += order / tilt * math.log(inside / n)
-            figures.append(Figure(-value, math.hypot(error, share_error), bounded))
-        else:
-            figures.append(Figure(math.inf, 0.0))
-    return figures
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import entrospan as es
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 10_000))
+    >>> round(es.renyi_mutual_information(x, np.exp(x + noise / 2), order=1).value, 1)
+    0.8
+    """
+    request = Request(order, 0.0, "auto", rng, workers)
+    first, second = as_points(x), as_points(y, "y")
+    if len(first) != len(second):
+        raise ValueError(f"x has {len(first)} rows, but y has {len(second)}: they must be paired")
+    labels = tuple(
+        f"{name}[{label}]"
+        for name, given, points in (("x", x, first), ("y", y, second))
+        for label in column_names(given) or range(points.shape[1])
+    )
+    joint = clean(np.hstack([first, second]), resolution, "(x, y)", labels)
+    variables = np.hsplit(joint.continuous(request.draw), [first.shape[1]])
+    return request.collect(
+        auto_information(variables, request.orders, request.draw, request.workers)
+    )

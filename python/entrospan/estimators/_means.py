@@ -28,9 +28,17 @@ def tilted_mean(values: FloatArray, tilt: float, weights: FloatArray | None = No
     return peak + math.log(tilted_mean(np.exp(tilt * (values - peak)), 0, weights)) / tilt
 
 
-def influences(values: FloatArray, tilt: float) -> FloatArray:
+def tilted_row_means(rows: FloatArray, tilt: float) -> FloatArray:
+    """Return the exponential mean of each row."""
+    if tilt == 0:
+        return np.asarray(rows.sum(axis=1) / rows.shape[1])
+    peaks = rows.max(axis=1, keepdims=True)
+    return peaks[:, 0] + np.log(tilted_row_means(np.exp(tilt * (rows - peaks)), 0)) / tilt
+
+
+def influences(values: FloatArray, tilt: float, weights: FloatArray | None = None) -> FloatArray:
     """Return how much each value moves the exponential mean, times their number."""
-    centred = values - tilted_mean(values, tilt)
+    centred = values - tilted_mean(values, tilt, weights)
     return np.expm1(tilt * centred) / tilt if tilt else centred
 
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from entrospan import _core
 from entrospan._validation import FloatArray
-from entrospan.estimators._calibration import null_generator, replicates
+from entrospan.estimators._calibration import null_generator
 from entrospan.estimators._estimate import Figure
 from entrospan.estimators._means import tilt_of, tilted_mean, tilted_variance
 
+_POINTS_SIMULATED = 2**16
 _NOISE_POINTS = 256  # the null variance, times n, hardly changes beyond this
 
 
@@ -34,19 +35,23 @@ def paper_entropy(
         variance = uniform_noise * (1 + tilt**2 * unevenness) + order**2 * unevenness
         # The kept region's edge moves too, and its density is about that far from the typical.
         variance += (1 - kept / n) * 3 * unevenness
-        variance += uniform_noise / replicates(kept)
+        variance += uniform_noise / _replicates(kept)
         figures.append(
             Figure(tilted_mean(volumes, tilt) - uniform_mean, math.sqrt(variance / kept))
         )
     return figures
 
 
+def _replicates(n: int) -> int:
+    return min(max(_POINTS_SIMULATED // n, 2), 48)
+
+
 @functools.lru_cache(maxsize=1024)
 def _uniform_moments(n: int, d: int, tilt: float, workers: int) -> tuple[float, float, float]:
     """Return the mean of uniform trees, the variance of an edge, and n times that of a tree."""
-    volumes = _uniform_volumes(n, d, replicates(n), workers).ravel()
+    volumes = _uniform_volumes(n, d, _replicates(n), workers).ravel()
     size = min(n, _NOISE_POINTS)
-    trees = _uniform_volumes(size, d, replicates(size), workers)
+    trees = _uniform_volumes(size, d, _replicates(size), workers)
     noise = size * float(np.var([tilted_mean(tree, tilt) for tree in trees], ddof=1))
     return tilted_mean(volumes, tilt), tilted_variance(volumes, tilt), noise
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from entrospan import _core
 from entrospan._rounding import Resolution, grid_steps, spread
-from entrospan._validation import FloatArray, IndexArray, Seed, child_generator
+from entrospan._validation import FloatArray, IndexArray
+from entrospan.reference import Reference
 
 MAX_COLUMNS = 256
 _LEAST_POINTS = 8
@@ -18,6 +20,7 @@ _RARE_TIE = 0.02  # where a cell expects fewer points than this, a repeat is a c
 _TIE_NEIGHBOURS = 4
 
 Labels = tuple[object, ...] | None
+Draw = Callable[[int | tuple[int, ...]], FloatArray]  # uniform numbers of a given shape
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,17 @@ class Sample:
     points: FloatArray
     steps: FloatArray
 
-    def offsets(self, rng: Seed) -> FloatArray:
-        """Draw each value's position within its cell."""
-        return child_generator(rng).random(self.points.shape)
-
-    def continuous(self, rng: Seed) -> FloatArray:
+    def continuous(self, draw: Draw) -> FloatArray:
         """Return the points, with rounded values spread over their cells."""
         if not self.steps.any():
             return self.points
-        return spread(self.points, self.steps, self.offsets(rng))
+        return spread(self.points, self.steps, draw(self.points.shape))
+
+    def normal_scores(self, reference: Reference, draw: Draw) -> FloatArray:
+        """The same after the reference's transform."""
+        if not self.steps.any():
+            return reference.unchecked_scores(self.points)
+        return reference.spread_scores(self.points, self.steps, draw(self.points.shape))
 
 
 def least_points(d: int) -> int:
@@ -83,11 +88,12 @@ def clean(points: FloatArray, resolution: Resolution, name: str, labels: Labels 
                 f"so there is no density in {d} dimension(s). If it was rounded, state the step "
                 "as `resolution`"
             )
+    require_full_rank(points, name, labels)
     return Sample(points, steps)
 
 
-def standardise(points: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Return the cloud, shape (d, n), with robust unit scales; and the centres and scales."""
+def standardise(points: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return the cloud, shape (d, n), with robust unit scales; and the scales that it had."""
     cloud = np.ascontiguousarray(points.T)
     ordered = np.sort(cloud[:, :: 1 + len(points) // 4096])
     count = ordered.shape[1]
@@ -98,7 +104,7 @@ def standardise(points: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]
         scales[scales == 0] = 1
     with np.errstate(over="ignore"):
         cloud = (cloud - centres) / scales[:, np.newaxis]
-    return cloud.clip(-1e100, 1e100, out=cloud), centres[:, 0], scales
+    return cloud.clip(-1e100, 1e100, out=cloud), scales
 
 
 def require_full_rank(points: FloatArray, name: str, labels: Labels = None) -> None:

@@ -1,0 +1,87 @@
+"""A cloud of points on its way to being Gaussian. Clouds have shape (d, n)."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from entrospan._validation import FloatArray
+
+CHARGE = 1.5  # in nats, for each fitted parameter; Akaike's would be 1
+LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+TINY = 1e-300
+
+
+@dataclass(frozen=True)
+class Warped:
+    """Points after some invertible maps.
+
+    `log_jacobians` holds the log of the reference's mass per unit of volume around each point. For
+    an entropy the reference is the original volume. `parameters` counts what the maps fitted.
+    `scores` are the points' normal scores under the reference, if it is a distribution.
+    """
+
+    cloud: FloatArray
+    log_jacobians: FloatArray
+    parameters: int = 0
+    scores: FloatArray | None = None
+
+    @classmethod
+    def against_normal(cls, scores: FloatArray) -> Warped:
+        """Start from normal scores, to measure their divergence from a standard normal."""
+        return cls(scores, -energies_of(scores) - len(scores) * LOG_ROOT_TWO_PI, 0, scores)
+
+    @property
+    def size(self) -> int:
+        return len(self.log_jacobians)
+
+    def then(self, cloud: FloatArray, log_jacobians: FloatArray | float, count: int) -> Warped:
+        """Record a map that fitted `count` parameters, given the log Jacobian of its inverse."""
+        total = self.log_jacobians + log_jacobians
+        return Warped(cloud, total, self.parameters + count, self.scores)
+
+    def subset(self, chosen: NDArray[np.bool_]) -> Warped:
+        cloud = self.cloud.compress(chosen, axis=1)
+        scores = None if self.scores is None else self.scores.compress(chosen, axis=1)
+        return Warped(cloud, self.log_jacobians[chosen], self.parameters, scores)
+
+    @cached_property
+    def white(self) -> Warped:
+        """The same with mean 0 and the identity as covariance."""
+        gaps = centred(self.cloud)
+        matrix, log_jacobian = whitening(gaps)
+        return self.then(matrix @ gaps, log_jacobian, 0)
+
+    @cached_property
+    def energies(self) -> FloatArray:
+        return energies_of(self.cloud)
+
+    @cached_property
+    def cost(self) -> float:
+        """Minus a Gaussian fit's log likelihood, up to a constant, plus the parameters' charge."""
+        return float(self.white.log_jacobians.sum()) + CHARGE * self.parameters
+
+
+def centred(cloud: FloatArray) -> FloatArray:
+    return np.asarray(cloud - cloud.sum(axis=1, keepdims=True) / cloud.shape[1])
+
+
+def whitening(gaps: FloatArray) -> tuple[FloatArray, float]:
+    """Return the symmetric matrix that whitens a centred cloud, and its inverse's log Jacobian."""
+    variances, axes = np.linalg.eigh(gaps @ gaps.T / (gaps.shape[1] - 1))
+    scales = np.sqrt(np.maximum(variances, 1e-15 * variances[-1] + TINY))
+    return (axes / scales) @ axes.T, float(np.log(scales).sum())
+
+
+def energies_of(cloud: FloatArray) -> FloatArray:
+    """Return half of each point's squared length."""
+    return np.asarray(np.einsum("ij,ij->j", cloud, cloud) / 2)
+
+
+def thinned(cloud: FloatArray, most: int) -> FloatArray:
+    """Return at most `most` points, evenly picked."""
+    return np.ascontiguousarray(cloud[..., :: 1 + (cloud.shape[-1] - 1) // most])

@@ -1,0 +1,121 @@
+"""An estimator's checked options, and the route that they choose for a clean sample."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from entrospan._validation import FloatArray, Seed, child_generator, number_in, one_of, worker_count
+from entrospan.estimators._auto import auto_entropy
+from entrospan.estimators._cloud import Warped
+from entrospan.estimators._estimate import Estimate, Figure
+from entrospan.estimators._means import tilt_of
+from entrospan.estimators._paper import paper_entropy
+from entrospan.estimators._sample import require_enough, standardise
+from entrospan.estimators._two_sample import two_sample_entropy
+from entrospan.estimators._wild import tame_rows
+
+_SATURATED = 8.3  # the normal score whose probability rounds to 1
+_LARGEST_SCORE = 1e50  # its fourth power must not overflow
+
+
+class Request:
+    def __init__(
+        self, order: ArrayLike, trim: float, method: str, rng: Seed, workers: int | None
+    ) -> None:
+        given = np.asarray(order, dtype=object)
+        if given.ndim > 1 or given.size == 0:
+            raise ValueError(f"order must be a number or a list of them, got shape {given.shape}")
+        self.orders = [number_in("order", each, 0, 1, "(]") for each in given.flat]
+        self.workers = worker_count(workers)
+        self._is_scalar = given.ndim == 0
+        self._trim = number_in("trim", trim, 0, 1, "[)")
+        self._by_paper = one_of("method", method, ("auto", "paper")) == "paper"
+        self._rng = rng
+
+    @cached_property
+    def _generator(self) -> np.random.Generator:
+        return child_generator(self._rng)
+
+    def draw(self, shape: int | tuple[int, ...]) -> FloatArray:
+        return self._generator.random(shape)
+
+    def entropy(self, points: FloatArray) -> list[Figure]:
+        kept = self._kept(points)
+        if self._by_paper:
+            return paper_entropy(points, self.orders, kept, self.workers)
+        cloud, scales = standardise(self._tamed(points, kept, are_scores=False))
+        start = Warped(cloud, np.full(cloud.shape[1], np.log(scales).sum()))
+        return auto_entropy(start, self.orders, kept, self.draw, self.workers)
+
+    def divergence(self, scores: FloatArray) -> list[Figure]:
+        """Take normal scores, which are infinite outside the support. Those are trimmed first."""
+        wanted = self._kept(scores)
+        if not np.isfinite(scores).all():
+            scores = scores[np.isfinite(scores).all(axis=1)]
+        kept = min(wanted, len(scores))
+        if kept == 0 or (kept < wanted and not any(map(tilt_of, self.orders))):
+            return [Figure(math.inf, 0.0)] * len(self.orders)
+        require_enough(kept, scores.shape[1], "x", " inside the reference's support")
+        if self._by_paper:
+            entropies = paper_entropy(_to_cube(scores), self.orders, kept, self.workers)
+        else:
+            cloud = self._tamed(scores, kept, are_scores=True).T.clip(
+                -_LARGEST_SCORE, _LARGEST_SCORE
+            )
+            start = Warped.against_normal(np.ascontiguousarray(cloud))
+            entropies = auto_entropy(start, self.orders, kept, self.draw, self.workers)
+        return self._as_divergences(entropies, kept, wanted)
+
+    def divergence_from_sample(self, points: FloatArray, reference: FloatArray) -> list[Figure]:
+        if self._by_paper:
+            raise ValueError("method='paper' needs a distribution as the reference, not a sample")
+        kept = self._kept(points)
+        tame = self._tamed(points, kept, are_scores=False)
+        entropies = two_sample_entropy(tame, reference, self.orders, kept, self.workers)
+        return self._as_divergences(entropies, kept, kept)
+
+    def collect(self, figures: Sequence[Figure]) -> Estimate:
+        """Gather one figure for each order into the result."""
+        if self._is_scalar:
+            value, error, bounded = figures[0]
+            return Estimate(float(value), float(error), self.orders[0], bool(bounded))
+        values, errors, flags = map(np.array, zip(*figures, strict=True))
+        return Estimate(values, errors, np.array(self.orders), flags)
+
+    def _kept(self, points: FloatArray) -> int:
+        kept = round((1 - self._trim) * len(points))
+        require_enough(kept, points.shape[1], "x", f" left by trim={self._trim:g}")
+        return kept
+
+    def _tamed(self, points: FloatArray, kept: int, are_scores: bool) -> FloatArray:
+        if kept == len(points):
+            return points
+        return points[tame_rows(points, kept, self.workers, are_scores)]
+
+    def _as_divergences(self, entropies: Sequence[Figure], inside: int, n: int) -> list[Figure]:
+        """Negate entropies relative to a reference whose support holds `inside` of `n` points."""
+        figures = []
+        for (value, error, bounded), order in zip(entropies, self.orders, strict=True):
+            if inside == n:
+                figures.append(Figure(-value, error, bounded))
+            elif tilt := tilt_of(order):
+                share_error = order / tilt * math.sqrt(1 / inside - 1 / n)
+                value += order / tilt * math.log(inside / n)
+                figures.append(Figure(-value, math.hypot(error, share_error), bounded))
+            else:
+                figures.append(Figure(math.inf, 0.0))
+        return figures
+
+
+def _to_cube(scores: FloatArray) -> FloatArray:
+    if np.abs(scores).max() > _SATURATED:
+        raise ValueError(
+            "the reference's transform has saturated: x lies too far from it for method='paper'"
+        )
+    return special.ndtr(scores)

@@ -1,0 +1,38 @@
+"""Whether a sample's tails leave room for an infinite value."""
+
+from __future__ import annotations
+
+import functools
+import math
+
+import numpy as np
+from scipy import special
+
+from entrospan._validation import FloatArray
+
+_LARGE_LOG_RATIO = 10.0
+
+
+def entropy_is_bounded(surprises: FloatArray, d: int, tilt: float) -> bool:
+    """Say whether the surprises' upper tail surely falls faster than exp(-tilt * surprise)."""
+    top, margin = _largest(surprises)
+    stretch = float(top.sum() / len(top) - top[0]) / _gaussian_excess(len(surprises), len(top), d)
+    return tilt * stretch * margin < 1
+
+
+def kullback_leibler_is_bounded(surprises: FloatArray) -> bool:
+    """Say whether the log ratios' upper tail surely falls fast enough to have a mean (Hill)."""
+    top, margin = _largest(np.maximum(np.median(surprises) - surprises, _LARGE_LOG_RATIO))
+    return float(np.log(top / top[0]).mean()) * margin < 1
+
+
+def _largest(values: FloatArray) -> tuple[FloatArray, float]:
+    """Return the upper tail, its least value first, and a factor of two standard errors."""
+    count = min(round(2 * math.sqrt(len(values))), len(values) // 2)
+    return np.partition(values, -count)[-count:], 1 + 2 / math.sqrt(count)
+
+
+@functools.lru_cache(maxsize=256)
+def _gaussian_excess(n: int, count: int, d: int) -> float:
+    top = special.chdtri(d, (np.arange(count) + 0.5) / n) / 2
+    return float(top.mean() - top[-1])
