@@ -10,18 +10,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from entrospan._validation import FloatArray
+from entrospan._validation import IndexArray
 from entrospan.estimators._balls import local_misfits
 from entrospan.estimators._cloud import Warped
 from entrospan.estimators._clusters import cluster_cost, divide
 from entrospan.estimators._estimate import Figure
-from entrospan.estimators._gaussianise import gaussianise
+from entrospan.estimators._gaussianise import by_columns, gaussianise
 from entrospan.estimators._means import influences, tilt_of, tilted_mean
 from entrospan.estimators._reading import Reading
 from entrospan.estimators._sample import Draw
 from entrospan.estimators._tails import entropy_is_bounded, kullback_leibler_is_bounded
 
 _UNBIASED_CHARGE = 0.5
+_APART = 0.01  # nats of doubt about a point's cluster
 _SURELY_GAUSSIAN = 64  # with fewer points, a heavy tail can pass for a normal one
 
 
@@ -42,14 +43,24 @@ def auto_entropy(
 
 def _read_clusters(start: Warped, draw: Draw, workers: int) -> list[Reading]:
     """Read the cloud as a whole, unless its clusters are better fitted one by one."""
-    warped, is_simple = gaussianise(start)
-    whole = Reading(warped, workers) if is_simple else None
-    if whole is None or whole.fits_badly:
-        clusters = [gaussianise(each)[0] for each in divide(start, draw)]
-        costs = [cluster_cost(each, start.size, _UNBIASED_CHARGE) for each in (warped, *clusters)]
-        if clusters and sum(costs[1:]) < costs[0]:
-            return [Reading(each, workers) for each in clusters]
-    return [whole or Reading(warped, workers)]
+    simple, is_done = first_try = by_columns(start)
+    whole = Reading(simple, workers) if is_done else None
+    if whole and not whole.fits_badly:
+        return [whole]
+    parts, overlap = divide(start, draw)
+    clusters = [gaussianise(each) for each in parts]
+    cost = sum(cluster_cost(each, start.size, _UNBIASED_CHARGE) for each in clusters)
+
+    def is_beaten(warped: Warped) -> bool:
+        own_cost = cluster_cost(warped, start.size, _UNBIASED_CHARGE)
+        return bool(clusters) and cost < own_cost
+
+    # No map bridges a gap, so clusters that stand apart need not wait for the search.
+    if overlap > _APART or not is_beaten(simple):
+        warped = gaussianise(start, first_try)
+        if not is_beaten(warped):
+            return [whole or Reading(warped, workers)]
+    return [Reading(each, workers) for each in clusters]
 
 
 def _trimmed(
@@ -66,7 +77,7 @@ def _trimmed(
     counts = np.bincount(
         owners[np.concatenate(keys).argpartition(kept)[:kept]], minlength=len(sizes)
     )
-    used = np.flatnonzero(counts)
+    used = np.flatnonzero(counts).tolist()
     figures = []
     for tilt in map(tilt_of, orders):
         parts = [readings[i].trimmed_entropy(tilt, keys[i], counts[i]) for i in used]
@@ -75,9 +86,9 @@ def _trimmed(
 
 
 def _pooled(
-    parts: Sequence[tuple[float, float]], sizes: FloatArray, kept: FloatArray, tilt: float
+    parts: Sequence[tuple[float, float]], sizes: IndexArray, kept: IndexArray, tilt: float
 ) -> tuple[float, float]:
-    """Combine clusters' values and squared errors into a value and an error for all that is kept."""
+    """Combine clusters' values and squared errors into one value and its error."""
     if len(parts) == 1:
         return parts[0][0] + math.log(kept[0] / sizes[0]), math.sqrt(parts[0][1])
     values, squared_errors = np.transpose(parts)

@@ -6,6 +6,8 @@ cloud is normal, the mass of the ball that holds k of its n points is Gamma(k) /
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from scipy import special
 
@@ -16,19 +18,23 @@ from entrospan.estimators._cloud import TINY, Warped
 _FARTHEST = 1e4  # squared; from there a ball's edge is too uncertain to tell anything
 
 
-def log_ball_masses(points: FloatArray, radii: FloatArray, n: int, k: int) -> FloatArray:
-    """Return ln(normal density / cloud's density) from the `radii` to its k-th nearest points."""
+def local_misfits(white: Warped, workers: int, at: FloatArray | None = None) -> FloatArray:
+    """Estimate ln(normal density / the cloud's density) at its own points, or `at` another's."""
+    own = np.ascontiguousarray(white.cloud.T)
+    k = neighbours_for(white.size)
+    if at is None:
+        points, radii = own, _core.nearest_neighbours(own, k, workers)[0][:, -1]
+    else:
+        points = np.ascontiguousarray(at.T)
+        distances = _core.NeighbourIndex(own).query(points, k + 1, workers)[0]
+        # A row that both clouds hold is not its own neighbour.
+        radii = np.where(distances[:, 0] < 1e-9, distances[:, -1], distances[:, -2])
     squares = np.einsum("ij,ij->i", points, points)
     is_near = squares < _FARTHEST
     masses = special.chndtr(radii * radii * is_near, points.shape[1], squares * is_near)
-    return np.where(is_near, np.log(n * np.fmax(masses, TINY)) - special.digamma(k), 0)
+    misfits = np.log(white.size * np.fmax(masses, TINY)) - special.digamma(k)
+    return np.where(is_near, misfits, 0)
 
 
-def local_misfits(white: Warped, workers: int) -> FloatArray:
-    """Return a smooth estimate of ln(normal density / cloud's density) at each of its points."""
-    points = np.ascontiguousarray(white.cloud.T)
-    k = min(max(round(white.size**0.25), 16), white.size // 2)
-    distances, rows = _core.nearest_neighbours(points, k, workers)
-    misfits = log_ball_masses(points, distances[:, -1], white.size, k)
-    # The neighbours' view of a point does not depend on its own luck.
-    return np.asarray(misfits[rows].mean(axis=1))
+def neighbours_for(n: int) -> int:
+    return min(max(round(math.pow(n, 0.25)), 16), n // 2)

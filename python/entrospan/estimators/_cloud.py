@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,8 @@ from entrospan._validation import FloatArray
 CHARGE = 1.5  # in nats, for each fitted parameter; Akaike's would be 1
 LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 TINY = 1e-300
+
+Map = Callable[[FloatArray], FloatArray]
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Warped:
     log_jacobians: FloatArray
     parameters: int = 0
     scores: FloatArray | None = None
+    maps: tuple[Map, ...] = ()
 
     @classmethod
     def against_normal(cls, scores: FloatArray) -> Warped:
@@ -39,10 +43,22 @@ class Warped:
     def size(self) -> int:
         return len(self.log_jacobians)
 
-    def then(self, cloud: FloatArray, log_jacobians: FloatArray | float, count: int) -> Warped:
-        """Record a map that fitted `count` parameters, given the log Jacobian of its inverse."""
+    def then(
+        self, step: Map, cloud: FloatArray, log_jacobians: FloatArray | float, count: int
+    ) -> Warped:
+        """Record a map, its result, its inverse's log Jacobian and how many parameters it has."""
         total = self.log_jacobians + log_jacobians
-        return Warped(cloud, total, self.parameters + count, self.scores)
+        return Warped(cloud, total, self.parameters + count, self.scores, (*self.maps, step))
+
+    def weighted(self, log_factors: FloatArray | float) -> Warped:
+        """Multiply the reference's density at each point."""
+        return replace(self, log_jacobians=self.log_jacobians + log_factors)
+
+    def apply(self, others: FloatArray) -> FloatArray:
+        """Send another cloud through the same maps."""
+        for step in self.maps:
+            others = step(others)
+        return others
 
     def subset(self, chosen: NDArray[np.bool_]) -> Warped:
         cloud = self.cloud.compress(chosen, axis=1)
@@ -52,9 +68,13 @@ class Warped:
     @cached_property
     def white(self) -> Warped:
         """The same with mean 0 and the identity as covariance."""
-        gaps = centred(self.cloud)
-        matrix, log_jacobian = whitening(gaps)
-        return self.then(matrix @ gaps, log_jacobian, 0)
+        mean = self.cloud.sum(axis=1, keepdims=True) / self.size
+        gaps = self.cloud - mean
+        variances, axes = np.linalg.eigh(gaps @ gaps.T / (self.size - 1))
+        scales = np.sqrt(np.maximum(variances, 1e-15 * variances[-1] + TINY))
+        matrix = (axes / scales) @ axes.T
+        log_jacobian = float(np.log(scales).sum())
+        return self.then(lambda others: matrix @ (others - mean), matrix @ gaps, log_jacobian, 0)
 
     @cached_property
     def energies(self) -> FloatArray:
@@ -70,13 +90,6 @@ def centred(cloud: FloatArray) -> FloatArray:
     return np.asarray(cloud - cloud.sum(axis=1, keepdims=True) / cloud.shape[1])
 
 
-def whitening(gaps: FloatArray) -> tuple[FloatArray, float]:
-    """Return the symmetric matrix that whitens a centred cloud, and its inverse's log Jacobian."""
-    variances, axes = np.linalg.eigh(gaps @ gaps.T / (gaps.shape[1] - 1))
-    scales = np.sqrt(np.maximum(variances, 1e-15 * variances[-1] + TINY))
-    return (axes / scales) @ axes.T, float(np.log(scales).sum())
-
-
 def energies_of(cloud: FloatArray) -> FloatArray:
     """Return half of each point's squared length."""
     return np.asarray(np.einsum("ij,ij->j", cloud, cloud) / 2)
@@ -85,3 +98,17 @@ def energies_of(cloud: FloatArray) -> FloatArray:
 def thinned(cloud: FloatArray, most: int) -> FloatArray:
     """Return at most `most` points, evenly picked."""
     return np.ascontiguousarray(cloud[..., :: 1 + (cloud.shape[-1] - 1) // most])
+
+
+def log_deviations(cloud: FloatArray) -> FloatArray:
+    gaps = centred(cloud)
+    return np.asarray(np.log(np.einsum("ij,ij->i", gaps, gaps) / cloud.shape[1] + TINY) / 2)
+
+
+def gaussian_parameters(d: int) -> int:
+    return d * (d + 3) // 2
+
+
+def bounded(cloud: FloatArray) -> FloatArray:
+    """Return a C-ordered copy whose fourth powers cannot overflow."""
+    return np.asarray(np.minimum(np.maximum(cloud, -1e50), 1e50, order="C"))

@@ -21,16 +21,16 @@ _MOST_FITTED, _MOST_TRIED = 4096, 512
 _TRIAL_STEPS, _STEPS = 6, 8
 
 
-def divide(whole: Warped, draw: Draw) -> list[Warped]:
-    """Return the clusters, with ln p(c | x) added to their log Jacobians; [] if there is one."""
+def divide(whole: Warped, draw: Draw) -> tuple[list[Warped], float]:
+    """Return the clusters, weighted by p(c | x), and the mean of -ln p(c | x); none for one."""
     d, n = whole.cloud.shape
     if d > _MOST_COLUMNS:
-        return []
+        return [], 0.0
     white = whole.white.cloud
     sample = thinned(white, _MOST_FITTED)
     members = _find_groups(thinned(whole.cloud, _MOST_FITTED))
     if len(members) == 1:
-        return []
+        return [], 0.0
     forms = _fit_mixtures(_products(sample), members[:, np.newaxis], _STEPS)[0][:, 0]
     lifted = _lifted(white)
     fits = np.array([np.einsum("ij,ij->j", form @ lifted, lifted) for form in forms])
@@ -40,16 +40,16 @@ def divide(whole: Warped, draw: Draw) -> list[Warped]:
         sizes = np.bincount(labels, minlength=len(fits))
         if sizes.min() >= _least_size(d):
             return [
-                whole.then(whole.cloud, logs, 0).subset(labels == label)
+                whole.weighted(logs).subset(labels == label)
                 for label, logs in enumerate(log_chances)
-            ]
+            ], -float(log_chances[labels, np.arange(n)].mean())
         fits = np.delete(fits, sizes.argmin(), axis=0)
-    return []
+    return [], 0.0
 
 
 def cluster_cost(cluster: Warped, n: int, charge: float = CHARGE) -> float:
     """Return a cluster's cost, with that of its Gaussian and of picking it from `n` points."""
-    d, size = cluster.cloud.shape
+    d, size = len(cluster.cloud), cluster.size
     parameters = (d + 1) * (d + 2) / 2 * size / (size - d - 2)
     return cluster.cost + charge * parameters + size * math.log(n / size)
 

@@ -21,13 +21,13 @@ class Figure(NamedTuple):
 
 
 def corrected(
-    fitted: float, sampling: float, correction: float, noise: float, rise_doubt: float = 10
+    fitted: float, sampling: float, correction: float, noise: float
 ) -> tuple[float, float]:
     """Apply as much of a correction as stands out from its `noise`; return value and variance.
 
     A poor fit nearly always overstates an entropy, so a rise needs more evidence than a fall.
     """
-    doubt = 2.5 if correction < 0 else rise_doubt
+    doubt = 2.5 if correction < 0 else 10
     share = 1 - doubt * noise / correction**2 if correction**2 > doubt * noise else 0.0
     return fitted + share * correction, sampling + share * noise
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from entrospan._rounding import Resolution
 from entrospan._validation import Seed, as_points, column_names, match_columns
 from entrospan.estimators._estimate import Estimate
-from entrospan.estimators._information import auto_information
+from entrospan.estimators._learned import mutual_information
 from entrospan.estimators._request import Request
 from entrospan.estimators._sample import clean
 from entrospan.reference import as_reference, is_sample
@@ -168,5 +168,5 @@ def renyi_mutual_information(
     joint = clean(np.hstack([first, second]), resolution, "(x, y)", labels)
     variables = np.hsplit(joint.continuous(request.draw), [first.shape[1]])
     return request.collect(
-        auto_information(variables, request.orders, request.draw, request.workers)
+        mutual_information(variables, request.orders, request.draw, request.workers)
     )

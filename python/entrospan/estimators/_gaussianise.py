@@ -1,49 +1,72 @@
-"""Chooses the maps that bring a cloud closest to a standard normal."""
+"""Chooses the maps that bring a cloud closest to a standard normal.
+
+Entropy changes by a map's log Jacobian and by nothing else, so a poor map costs accuracy, never
+consistency.
+"""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from entrospan._validation import FloatArray
 from entrospan.estimators._cloud import CHARGE, TINY, Warped, thinned
-from entrospan.estimators._warps import unbend, unmix, warp_columns, warp_radii
+from entrospan.estimators._unbending import unbend
+from entrospan.estimators._unmixing import unmix
+from entrospan.estimators._warps import warp_columns, warp_radii
 
 _LEAST_POINTS = 32
 _POINTS_PER_COLUMN = 12  # with fewer, the maps that mix columns would fit noise
 _MOST_MIXED_COLUMNS = 32
 _MOST_MAPS = 6
-_MOST_INSPECTED = 2**16
+_MOST_TRIED = 2**14
 _NEGLIGIBLE = 2e-4  # nats a point
 
 
-def gaussianise(state: Warped) -> tuple[Warped, bool]:
-    """Take greedy steps of penalised likelihood; also say if the columns' own maps sufficed."""
-    d, n = state.cloud.shape
-    if n < _LEAST_POINTS:
+def by_columns(state: Warped) -> tuple[Warped, bool]:
+    """Warp each column alone, if that pays, and say whether the cloud then looks Gaussian."""
+    if state.size < _LEAST_POINTS:
         return state, True
-    others = [warp_radii] if d > 1 and n >= _POINTS_PER_COLUMN * d else []
-    others += [unbend, unmix] if others and d <= _MOST_MIXED_COLUMNS else []
-    is_simple = True
+    warped = warp_columns(state)
+    is_done = len(state.cloud) == 1 or _looks_gaussian(warped.white.cloud)
+    return warped if _pays(state, warped) else state, is_done
+
+
+def gaussianise(state: Warped, first_try: tuple[Warped, bool] | None = None) -> Warped:
+    """Take greedy steps of penalised likelihood. `first_try` is `by_columns(state)`, if known."""
+    d, n = state.cloud.shape
+    others = [warp_radii, unbend, unmix] if d <= _MOST_MIXED_COLUMNS else [warp_radii]
     for _ in range(_MOST_MAPS):
-        best = warp_columns(state)
-        is_done = d == 1 or _looks_gaussian(best.white.cloud)
-        if not is_done:
-            is_simple = False
-            best = min([best, *(warp(state) for warp in others)], key=lambda each: each.cost)
-            is_done = _looks_gaussian(best.white.cloud)
-        if best.cost > state.cost - max(CHARGE, _NEGLIGIBLE * n):
+        best, is_done = first_try or by_columns(state)
+        if is_done or n < _POINTS_PER_COLUMN * d:
+            return best
+        best = min(best, _best_of(others, state), key=lambda each: each.cost)
+        if not _pays(state, best):
             break
-        state = best
-        if is_done:
+        state, first_try = best, None
+        if _looks_gaussian(state.white.cloud):
             break
-    return state, is_simple
+    return state
+
+
+def _best_of(warps: Sequence[Callable[[Warped], Warped]], state: Warped) -> Warped:
+    """Try each warp, on a part of a large cloud, and return the whole after the best one."""
+    part = thinned(state.cloud, _MOST_TRIED)
+    trial = state if part.size == state.cloud.size else Warped(part, np.zeros(part.shape[1]))
+    results = {warp: warp(trial) for warp in warps}
+    best = min(results, key=lambda warp: results[warp].cost)
+    return results[best] if trial is state else best(state)
+
+
+def _pays(before: Warped, after: Warped) -> bool:
+    return after.cost < before.cost - max(CHARGE, _NEGLIGIBLE * before.size)
 
 
 def _looks_gaussian(white: FloatArray) -> bool:
     """Say whether the third and fourth moments, of pairs and of the radius, are within chance."""
-    white = thinned(white, _MOST_INSPECTED)
+    white = thinned(white, _MOST_TRIED)
     d, n = white.shape
     second = white * white - 1
     # Hermite polynomials, whose products average 0 on a Gaussian.

@@ -33,7 +33,8 @@ def tilted_row_means(rows: FloatArray, tilt: float) -> FloatArray:
     if tilt == 0:
         return np.asarray(rows.sum(axis=1) / rows.shape[1])
     peaks = rows.max(axis=1, keepdims=True)
-    return peaks[:, 0] + np.log(tilted_row_means(np.exp(tilt * (rows - peaks)), 0)) / tilt
+    means = tilted_row_means(np.exp(tilt * (rows - peaks)), 0)
+    return np.asarray(peaks[:, 0] + np.log(means) / tilt)
 
 
 def influences(values: FloatArray, tilt: float, weights: FloatArray | None = None) -> FloatArray:

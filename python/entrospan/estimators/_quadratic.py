@@ -14,6 +14,7 @@ from scipy import special
 
 from entrospan._validation import FloatArray
 from entrospan.estimators._cloud import Warped, thinned
+from entrospan.estimators._regression import regress
 
 _MOST_FITTED = 2**15
 _STEEPEST = 0.8  # of the curvature at which the exponential mean is infinite
@@ -29,24 +30,26 @@ class Quadratic:
     tilt: float
 
     @classmethod
+    def of_scores(cls, white: Warped, tilt: float) -> Quadratic:
+        """Return the surprise, up to a constant, of a cloud that has only been whitened."""
+        return cls._from_form(*_linear_form(white), tilt)
+
+    @classmethod
     def fit(cls, white: Warped, surprises: FloatArray, tilt: float) -> Quadratic:
-        """Fit a white cloud's `surprises`, up to a constant; exactly, if they are quadratic."""
-        d, n = white.cloud.shape
-        matrix, vector = np.eye(d), np.zeros(d)
-        if white.scores is not None:
-            mixing = white.scores @ white.cloud.T / (n - 1)
-            matrix -= mixing.T @ mixing
-            vector -= white.scores.sum(axis=1) / n @ mixing
-        if white.parameters:
-            cloud, values = thinned(white.cloud, _MOST_FITTED), thinned(surprises, _MOST_FITTED)
-            rest = values - vector @ cloud - np.einsum("ij,ij->j", matrix @ cloud, cloud) / 2
-            terms = np.concatenate([cloud, cloud * cloud / 2, np.ones((1, len(rest)))])
-            # Half the tilt looks towards the tails, without resting on a few points there.
-            weighted = terms * np.exp(np.maximum(tilt / 2 * (values - values.max()), -8))
-            gram = weighted @ terms.T + 1e-9 * np.eye(len(terms))
-            weights = np.linalg.solve(gram, weighted @ (rest - rest[0]))
-            vector += weights[:d]
-            matrix += np.diag(weights[d:-1])
+        """Fit a white cloud's `surprises`, up to a constant."""
+        if not white.parameters:
+            return cls.of_scores(white, tilt)
+        matrix, vector = _linear_form(white)
+        cloud, values = thinned(white.cloud, _MOST_FITTED), thinned(surprises, _MOST_FITTED)
+        rest = values - vector @ cloud - np.einsum("ij,ij->j", matrix @ cloud, cloud) / 2
+        terms = np.concatenate([cloud, cloud * cloud / 2, np.ones((1, len(rest)))])
+        # Half the tilt looks towards the tails, without resting on a few points there.
+        weighted = terms * np.exp(np.maximum(tilt / 2 * (values - values.max()), -8))
+        weights, d = regress(rest - rest[0], terms, weighted), len(vector)
+        return cls._from_form(matrix + np.diag(weights[d:-1]), vector + weights[:d], tilt)
+
+    @classmethod
+    def _from_form(cls, matrix: FloatArray, vector: FloatArray, tilt: float) -> Quadratic:
         curvatures, axes = np.linalg.eigh(matrix)
         if tilt:
             curvatures = np.minimum(curvatures, max(1, _STEEPEST / tilt))
@@ -103,6 +106,15 @@ class Quadratic:
         """Return the weighted normal's variances and squared means, in the reference's units."""
         ratios = np.maximum(1 - self.curvatures, 1e-12)
         return ratios * self._widths, ((1 - self.tilt) * self.slopes * self._widths) ** 2 / ratios
+
+
+def _linear_form(white: Warped) -> tuple[FloatArray, FloatArray]:
+    """Return the surprise's matrix and vector, taking the scores as linear in the cloud."""
+    d, n = white.cloud.shape
+    if white.scores is None:
+        return np.eye(d), np.zeros(d)
+    mixing = white.scores @ white.cloud.T / (n - 1)
+    return np.eye(d) - mixing.T @ mixing, white.scores.sum(axis=1) / -n @ mixing
 
 
 @functools.lru_cache(maxsize=256)

@@ -59,3 +59,15 @@ def match_quantiles(
     starts, rates, scales, first_logs = pieces.repeat(knots.counts, axis=2)
     risen = np.log1p((ordered - starts) * rates)
     return targets[:-1].repeat(knots.counts) + scales * risen, first_logs + risen
+
+
+def extend(others: FloatArray, ordered: FloatArray, matched: FloatArray) -> FloatArray:
+    """Map other values as `ordered` went to `matched`, and ever more slowly beyond its ends.
+
+    A sample cannot tell a light tail from a heavy one, so a far value must not count as extreme.
+    """
+    ends, inner = [0, -1], [_LEAST_IN_PIECE, -1 - _LEAST_IN_PIECE]
+    low_slope, high_slope = (matched[ends] - matched[inner]) / (ordered[ends] - ordered[inner])
+    beyond = others - others.clip(*ordered[ends])
+    beyond *= np.where(beyond < 0, low_slope, high_slope)
+    return np.asarray(np.interp(others, ordered, matched) + np.arcsinh(beyond))

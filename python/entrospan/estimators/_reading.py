@@ -9,7 +9,7 @@ import numpy as np
 
 from entrospan._validation import FloatArray
 from entrospan.estimators._calibration import Edges, GaussianTrees, gaussian_trees
-from entrospan.estimators._cloud import LOG_ROOT_TWO_PI, Warped
+from entrospan.estimators._cloud import LOG_ROOT_TWO_PI, Warped, gaussian_parameters
 from entrospan.estimators._estimate import corrected
 from entrospan.estimators._means import tilted_mean, tilted_row_means, tilted_variance
 from entrospan.estimators._quadratic import Quadratic
@@ -28,7 +28,7 @@ class Reading:
 
     def __init__(self, warped: Warped, workers: int) -> None:
         self.white = warped.white
-        self.d, self.n = warped.cloud.shape
+        self.d, self.n = len(warped.cloud), warped.size
         self.surprises = self.white.log_jacobians + self.white.energies + self.d * LOG_ROOT_TWO_PI
         self.edges = Edges.of(self.white, workers)
         self._edge_surprises = self.edges.average(self.surprises)
@@ -95,12 +95,12 @@ class Reading:
         return value, variance + self._parameters() / (2 * self.n**2) + self._squared_bias(noise)
 
     def _parameters(self) -> float:
-        return self.white.parameters + self.d * (self.d + 3) / 2
+        return self.white.parameters + gaussian_parameters(self.d)
 
     def _squared_bias(self, noise: float) -> float:
         """Allow for what the maps and the tree both miss. The factors come from known densities."""
         # A tree sees only part of a misfit, the less the longer its edges are.
-        missed = 1.5 * max(0, -self.misfit - self.chance) * self.d * self.n ** (-1 / self.d)
+        missed = 1.5 * max(0, -self.misfit - self.chance) * self.d / math.pow(self.n, 1 / self.d)
         if not self.white.parameters:
             return missed**2 + 0.1 * noise
         return missed**2 + 0.7 * noise + (0.35 * self.d) ** 2 / self.n

@@ -12,16 +12,15 @@ from scipy import special
 
 from entrospan._validation import FloatArray, Seed, child_generator, number_in, one_of, worker_count
 from entrospan.estimators._auto import auto_entropy
-from entrospan.estimators._cloud import Warped
+from entrospan.estimators._cloud import Warped, bounded
 from entrospan.estimators._estimate import Estimate, Figure
+from entrospan.estimators._learned import LearnedDensity, entropy_against
 from entrospan.estimators._means import tilt_of
 from entrospan.estimators._paper import paper_entropy
 from entrospan.estimators._sample import require_enough, standardise
-from entrospan.estimators._two_sample import two_sample_entropy
 from entrospan.estimators._wild import tame_rows
 
 _SATURATED = 8.3  # the normal score whose probability rounds to 1
-_LARGEST_SCORE = 1e50  # its fourth power must not overflow
 
 
 class Request:
@@ -49,8 +48,7 @@ class Request:
         kept = self._kept(points)
         if self._by_paper:
             return paper_entropy(points, self.orders, kept, self.workers)
-        cloud, scales = standardise(self._tamed(points, kept, are_scores=False))
-        start = Warped(cloud, np.full(cloud.shape[1], np.log(scales).sum()))
+        start = standardise(self._tamed(points, kept, are_scores=False))
         return auto_entropy(start, self.orders, kept, self.draw, self.workers)
 
     def divergence(self, scores: FloatArray) -> list[Figure]:
@@ -65,10 +63,7 @@ class Request:
         if self._by_paper:
             entropies = paper_entropy(_to_cube(scores), self.orders, kept, self.workers)
         else:
-            cloud = self._tamed(scores, kept, are_scores=True).T.clip(
-                -_LARGEST_SCORE, _LARGEST_SCORE
-            )
-            start = Warped.against_normal(np.ascontiguousarray(cloud))
+            start = Warped.against_normal(bounded(self._tamed(scores, kept, are_scores=True).T))
             entropies = auto_entropy(start, self.orders, kept, self.draw, self.workers)
         return self._as_divergences(entropies, kept, wanted)
 
@@ -76,15 +71,17 @@ class Request:
         if self._by_paper:
             raise ValueError("method='paper' needs a distribution as the reference, not a sample")
         kept = self._kept(points)
-        tame = self._tamed(points, kept, are_scores=False)
-        entropies = two_sample_entropy(tame, reference, self.orders, kept, self.workers)
+        density = LearnedDensity(reference, self.draw, self.workers)
+        scores = bounded(density.white.apply(points.T))
+        scores = bounded(self._tamed(scores.T, kept, are_scores=True).T)
+        entropies = entropy_against(density, scores, self.orders, kept, self.draw, self.workers)
         return self._as_divergences(entropies, kept, kept)
 
     def collect(self, figures: Sequence[Figure]) -> Estimate:
         """Gather one figure for each order into the result."""
         if self._is_scalar:
-            value, error, bounded = figures[0]
-            return Estimate(float(value), float(error), self.orders[0], bool(bounded))
+            value, error, is_bounded = figures[0]
+            return Estimate(float(value), float(error), self.orders[0], bool(is_bounded))
         values, errors, flags = map(np.array, zip(*figures, strict=True))
         return Estimate(values, errors, np.array(self.orders), flags)
 
@@ -101,13 +98,13 @@ class Request:
     def _as_divergences(self, entropies: Sequence[Figure], inside: int, n: int) -> list[Figure]:
         """Negate entropies relative to a reference whose support holds `inside` of `n` points."""
         figures = []
-        for (value, error, bounded), order in zip(entropies, self.orders, strict=True):
+        for (value, error, is_bounded), order in zip(entropies, self.orders, strict=True):
             if inside == n:
-                figures.append(Figure(-value, error, bounded))
+                figures.append(Figure(-value, error, is_bounded))
             elif tilt := tilt_of(order):
                 share_error = order / tilt * math.sqrt(1 / inside - 1 / n)
                 value += order / tilt * math.log(inside / n)
-                figures.append(Figure(-value, math.hypot(error, share_error), bounded))
+                figures.append(Figure(-value, math.hypot(error, share_error), is_bounded))
             else:
                 figures.append(Figure(math.inf, 0.0))
         return figures

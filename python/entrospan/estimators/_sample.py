@@ -11,6 +11,7 @@ import numpy as np
 from entrospan import _core
 from entrospan._rounding import Resolution, grid_steps, spread
 from entrospan._validation import FloatArray, IndexArray
+from entrospan.estimators._cloud import Warped, bounded, thinned
 from entrospan.reference import Reference
 
 MAX_COLUMNS = 256
@@ -92,19 +93,22 @@ def clean(points: FloatArray, resolution: Resolution, name: str, labels: Labels 
     return Sample(points, steps)
 
 
-def standardise(points: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Return the cloud, shape (d, n), with robust unit scales; and the scales that it had."""
+def standardise(points: FloatArray) -> Warped:
+    """Return the points as a cloud with robust unit scales."""
     cloud = np.ascontiguousarray(points.T)
-    ordered = np.sort(cloud[:, :: 1 + len(points) // 4096])
+    ordered = np.sort(thinned(cloud, 1024))
     count = ordered.shape[1]
     centres = ordered[:, count // 2, np.newaxis]
     scales = ordered[:, -1 - count // 6] / 2 - ordered[:, count // 6] / 2
     if not scales.all():
         scales = np.where(scales > 0, scales, cloud.max(axis=1) / 2 - cloud.min(axis=1) / 2)
         scales[scales == 0] = 1
-    with np.errstate(over="ignore"):
-        cloud = (cloud - centres) / scales[:, np.newaxis]
-    return cloud.clip(-1e100, 1e100, out=cloud), scales
+
+    def apply(others: FloatArray) -> FloatArray:
+        with np.errstate(over="ignore"):
+            return bounded((others - centres) / scales[:, np.newaxis])
+
+    return Warped(apply(cloud), np.full(len(points), np.log(scales).sum()), maps=(apply,))
 
 
 def require_full_rank(points: FloatArray, name: str, labels: Labels = None) -> None:
@@ -113,7 +117,7 @@ def require_full_rank(points: FloatArray, name: str, labels: Labels = None) -> N
     if d == 1:
         return
     for stride in (1 + n // 2048, 1):
-        cloud = standardise(points[::stride])[0]
+        cloud = standardise(points[::stride]).cloud
         # Seen from a central point, a far one is only a direction, and cannot pass for a line.
         sizes = np.abs(cloud).max(axis=0)
         rays = (cloud - cloud[:, sizes.argmin(), np.newaxis]) / np.maximum(sizes, 1)

@@ -19,7 +19,7 @@ def tame_rows(points: FloatArray, kept: int, workers: int, are_scores: bool) -> 
     Far in a reference's tail any stray point is dense relative to it. Those count as wild too, but
     a real cluster out there does not.
     """
-    cloud = standardise(points)[0]
+    cloud = standardise(points).cloud
     core = _core.densest_rows(np.ascontiguousarray(cloud.T), kept, workers)
     low, centre, high = np.quantile(cloud[:, core], [0.1, 0.5, 0.9], axis=1, keepdims=True)
     tame = (np.abs(cloud - centre) <= _FENCE * (high - low) / 2.56).all(axis=0)
