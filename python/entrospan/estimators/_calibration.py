@@ -12,6 +12,7 @@ from entrospan import _core
 from entrospan._validation import FloatArray, IndexArray
 from entrospan.estimators._cloud import Warped
 
+_POINTS_SIMULATED = 40_000
 _CACHED_VALUES = 2**24
 _RUN = 2  # on a line, the edges on each side of a point that are averaged
 
@@ -50,7 +51,12 @@ class GaussianTrees:
 
     misfits: FloatArray
     terms: FloatArray
-    mean_misfits: FloatArray
+    mean_misfit: float
+
+
+def misfit_variance(n: int, d: int) -> float:
+    """Return the variance of a Gaussian tree's mean misfit: a fit to simulations, within 20%."""
+    return (0.1 if d == 1 else 0.52 + 0.17 * d) / n
 
 
 _cache: dict[tuple[int, int], GaussianTrees] = {}
@@ -73,14 +79,14 @@ def gaussian_trees(n: int, d: int, workers: int) -> GaussianTrees:
 
 def _simulate(n: int, d: int, workers: int) -> GaussianTrees:
     generator = null_generator(n, d)
-    count = min(max(2**16 // n, 1), 24)
+    count = min(max(_POINTS_SIMULATED // n, 1), 20)
     misfits, terms = [], []
     for _ in range(count):
         white = Warped(generator.standard_normal((d, n)), np.zeros(n)).white
         edges = Edges.of(white, workers)
         misfits.append(edges.misfits)
         terms.append(edges.average(np.concatenate([white.cloud, white.cloud**2 / 2])))
-    return GaussianTrees(np.array(misfits), np.array(terms), np.mean(misfits, axis=1))
+    return GaussianTrees(np.array(misfits), np.array(terms), float(np.mean(misfits)))
 
 
 def null_generator(n: int, d: int) -> np.random.Generator:

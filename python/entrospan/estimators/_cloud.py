@@ -66,15 +66,24 @@ class Warped:
         return Warped(cloud, self.log_jacobians[chosen], self.parameters, scores)
 
     @cached_property
+    def principal(self) -> tuple[FloatArray, FloatArray]:
+        """The variances along the principal axes, ascending, and those axes as columns."""
+        gaps = centred(self.cloud)
+        return np.linalg.eigh(gaps @ gaps.T / (self.size - 1))
+
+    @cached_property
     def white(self) -> Warped:
         """The same with mean 0 and the identity as covariance."""
         mean = self.cloud.sum(axis=1, keepdims=True) / self.size
-        gaps = self.cloud - mean
-        variances, axes = np.linalg.eigh(gaps @ gaps.T / (self.size - 1))
+        variances, axes = self.principal
         scales = np.sqrt(np.maximum(variances, 1e-15 * variances[-1] + TINY))
         matrix = (axes / scales) @ axes.T
         log_jacobian = float(np.log(scales).sum())
-        return self.then(lambda others: matrix @ (others - mean), matrix @ gaps, log_jacobian, 0)
+
+        def apply(cloud: FloatArray) -> FloatArray:
+            return np.asarray(matrix @ (cloud - mean))
+
+        return self.then(apply, apply(self.cloud), log_jacobian, 0)
 
     @cached_property
     def energies(self) -> FloatArray:
@@ -83,7 +92,9 @@ class Warped:
     @cached_property
     def cost(self) -> float:
         """Minus a Gaussian fit's log likelihood, up to a constant, plus the parameters' charge."""
-        return float(self.white.log_jacobians.sum()) + CHARGE * self.parameters
+        gaps = centred(self.cloud)
+        log_volume = np.linalg.slogdet(gaps @ gaps.T / (self.size - 1))[1] / 2
+        return float(self.log_jacobians.sum() + self.size * log_volume) + CHARGE * self.parameters
 
 
 def centred(cloud: FloatArray) -> FloatArray:

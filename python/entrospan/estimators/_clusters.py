@@ -18,7 +18,7 @@ from entrospan.estimators._sample import Draw
 _MOST_COLUMNS = 16  # a fit's cost grows with their cube
 _MOST_CLUSTERS = 16
 _MOST_FITTED, _MOST_TRIED = 4096, 512
-_TRIAL_STEPS, _STEPS = 6, 8
+_TRIAL_STEPS, _STEPS = 5, 6
 
 
 def divide(whole: Warped, draw: Draw) -> tuple[list[Warped], float]:
@@ -79,7 +79,7 @@ def _halve(group: Warped) -> np.typing.NDArray[np.bool_] | None:
     if n < 2 * least:
         return None
     tried = thinned(group.white.cloud, _MOST_TRIED)
-    products, guesses = _products(tried), _first_guesses(thinned(group.cloud, _MOST_TRIED), tried)
+    products, guesses = _products(tried), _first_guesses(group, tried)
     _, chances, fits = _fit_mixtures(products, np.array([guesses, 1 - guesses]), _TRIAL_STEPS)
     fits[chances.sum(axis=2).min(axis=0) < least] = -np.inf
     forms = _fit_mixtures(products, chances[:, [fits.argmax()]], _STEPS)[0][:, 0]
@@ -93,10 +93,9 @@ def _halve(group: Warped) -> np.typing.NDArray[np.bool_] | None:
     return in_first if halves < cluster_cost(group, n) else None
 
 
-def _first_guesses(cloud: FloatArray, white: FloatArray) -> FloatArray:
-    """Cut across the principal axes, those of kurtosis and the skew; and part inner from outer."""
-    gaps = centred(cloud)
-    principal = np.linalg.eigh(gaps @ gaps.T)[1].T @ gaps
+def _first_guesses(group: Warped, white: FloatArray) -> FloatArray:
+    """Cut across the principal axes, those of kurtosis and the skew; part inner from outer."""
+    principal = group.principal[1].T @ centred(thinned(group.cloud, _MOST_TRIED))
     squares = (white * white).sum(axis=0)
     turned = np.linalg.eigh((white * squares) @ white.T)[1].T @ white
     sides = [principal[-3:], turned, white @ squares @ white, np.median(squares) - squares]

@@ -30,7 +30,7 @@ def by_columns(state: Warped) -> tuple[Warped, bool]:
     if state.size < _LEAST_POINTS:
         return state, True
     warped = warp_columns(state)
-    is_done = len(state.cloud) == 1 or _looks_gaussian(warped.white.cloud)
+    is_done = len(state.cloud) == 1 or _looks_gaussian(warped)
     return warped if _pays(state, warped) else state, is_done
 
 
@@ -46,7 +46,7 @@ def gaussianise(state: Warped, first_try: tuple[Warped, bool] | None = None) -> 
         if not _pays(state, best):
             break
         state, first_try = best, None
-        if _looks_gaussian(state.white.cloud):
+        if _looks_gaussian(state):
             break
     return state
 
@@ -64,22 +64,29 @@ def _pays(before: Warped, after: Warped) -> bool:
     return after.cost < before.cost - max(CHARGE, _NEGLIGIBLE * before.size)
 
 
-def _looks_gaussian(white: FloatArray) -> bool:
-    """Say whether the third and fourth moments, of pairs and of the radius, are within chance."""
-    white = thinned(white, _MOST_TRIED)
+def _looks_gaussian(state: Warped) -> bool:
+    """Say whether some third and fourth moments are all within chance.
+
+    They are those of each pair of columns, of each principal axis, and of the radius.
+    """
+    white = thinned(state.white.cloud, _MOST_TRIED)
     d, n = white.shape
-    second = white * white - 1
     # Hermite polynomials, whose products average 0 on a Gaussian.
+    second = white * white - 1
     left = np.concatenate([second, white * (second - 2), second])
     right = np.concatenate([white, second])
-    moments = left @ right.T
-    variances = (left * left) @ (right * right).T
-    moments[2 * d :, :d] = moments[: 2 * d, d:] = 0
-    np.fill_diagonal(moments[2 * d :, d:], 0)
-    squares = moments**2 / (variances + TINY)
+    # A light-tailed cloud's moments vary less than a Gaussian's, so they use its own variances.
+    pairs = (left @ right.T) ** 2 / ((left * left) @ (right * right).T + TINY)
+    pairs[2 * d :, :d] = pairs[: 2 * d, d:] = 0
+    np.fill_diagonal(pairs[2 * d :, d:], 0)
+    turned = state.principal[1].T @ white
+    cubes = turned * turned * turned
+    skews, kurtoses = cubes.sum(axis=1), (cubes * turned).sum(axis=1) - 3 * n
     radial = second.sum(axis=0)
     return bool(
-        squares.max() < 8 + 5 * math.log(d)
-        and squares.sum() < 4 * d * (d + 3)
+        pairs.max() < 8 + 5 * math.log(d)
+        and pairs.sum() < 4 * d * (d + 3)
+        and (skews**2).max() < 6 * n * (9 + 2 * math.log(d))
+        and kurtoses.min() > -math.sqrt(24 * n * (5 + math.log(n) / 2))
         and (radial @ radial / n - 2 * d) ** 2 * n < 72 * d * (d + 2)
     )

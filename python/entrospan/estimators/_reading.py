@@ -8,13 +8,13 @@ from collections.abc import Callable
 import numpy as np
 
 from entrospan._validation import FloatArray
-from entrospan.estimators._calibration import Edges, GaussianTrees, gaussian_trees
+from entrospan.estimators._calibration import Edges, GaussianTrees, gaussian_trees, misfit_variance
 from entrospan.estimators._cloud import LOG_ROOT_TWO_PI, Warped, gaussian_parameters
 from entrospan.estimators._estimate import corrected
 from entrospan.estimators._means import tilted_mean, tilted_row_means, tilted_variance
 from entrospan.estimators._quadratic import Quadratic
 
-_NOISE_POINTS = 4096  # larger trees are too few to show their own variance
+_NOISE_POINTS = 4096  # much larger trees are too few to show their own variance
 _OVERFIT = 0.25  # nats a parameter: the maps gain less from noise than a full fit would
 _SIGNIFICANT = 2.5
 
@@ -32,12 +32,10 @@ class Reading:
         self.surprises = self.white.log_jacobians + self.white.energies + self.d * LOG_ROOT_TWO_PI
         self.edges = Edges.of(self.white, workers)
         self._edge_surprises = self.edges.average(self.surprises)
-        self._null = self._small_null = gaussian_trees(self.n, self.d, workers)
-        if self.n > _NOISE_POINTS:
-            self._small_null = gaussian_trees(_NOISE_POINTS, self.d, workers)
-        usual, noise = self._on_null(lambda trees: trees.mean_misfits)
-        self.misfit = tilted_mean(self.edges.misfits, 0) - usual
-        self.chance = math.sqrt(noise)
+        self._workers = workers
+        self._null = gaussian_trees(self.n, self.d, workers)
+        self.misfit = tilted_mean(self.edges.misfits, 0) - self._null.mean_misfit
+        self.chance = math.sqrt(misfit_variance(self.n, self.d) * (1 + 1 / len(self._null.misfits)))
 
     @property
     def fits_badly(self) -> bool:
@@ -107,11 +105,14 @@ class Reading:
 
     def _on_null(self, read: Callable[[GaussianTrees], FloatArray]) -> tuple[float, float]:
         """Return what Gaussian trees read on average, and the variance of our departure from it."""
-        readings = read(self._null)
-        small = readings if self._small_null is self._null else read(self._small_null)
-        variance = tilted_variance(small, 0) * len(small) / (len(small) - 1)
-        variance *= min(1, _NOISE_POINTS / self.n) * (1 + 1 / len(readings))
-        return tilted_mean(readings, 0), variance
+        readings = few = read(self._null)
+        if self.n > 2 * _NOISE_POINTS:
+            few = read(gaussian_trees(_NOISE_POINTS, self.d, self._workers))
+        gaps = few - tilted_mean(few, 0)
+        variance = float(gaps @ gaps) / (len(few) - 1) * (1 + 1 / len(readings))
+        variance *= 1 if few is readings else _NOISE_POINTS / self.n
+        # A few trees may by chance look too alike.
+        return tilted_mean(readings, 0), max(variance, self.chance**2)
 
 
 def _least(keys: FloatArray, count: int) -> np.typing.NDArray[np.intp]:

@@ -66,7 +66,12 @@ def clean(points: FloatArray, resolution: Resolution, name: str, labels: Labels 
     if d > MAX_COLUMNS:
         raise ValueError(f"{name} has {d} columns; the estimators' limit is {MAX_COLUMNS}")
     columns = np.sort(points.T)
-    ties = (columns[:, 1:] == columns[:, :-1]).sum(axis=1)
+    with np.errstate(over="ignore"):
+        gaps = columns[:, 1:] - columns[:, :-1]
+    if isinstance(resolution, str) and resolution == "auto" and _are_continuous(gaps):
+        require_full_rank(points, name, labels)
+        return Sample(points, np.zeros(d))
+    ties = (gaps == 0).sum(axis=1)
     for column in np.flatnonzero(ties == n - 1):
         raise ValueError(
             f"column {_label(column, labels)} of {name} is constant, "
@@ -129,6 +134,13 @@ def require_full_rank(points: FloatArray, name: str, labels: Labels = None) -> N
         f"columns {', '.join(_label(column, labels) for column in involved)} of {name} are "
         f"linearly dependent, so there is no density in {d} dimensions"
     )
+
+
+def _are_continuous(gaps: FloatArray) -> bool:
+    """Say whether no column has ties, or a grid that is coarse enough to matter."""
+    middle = gaps.shape[1] // 2
+    least, usual = gaps.min(axis=1), np.partition(gaps, middle)[:, middle]
+    return bool(((least < usual / 10) & (least > 1e-9 * usual)).all())
 
 
 def _label(column: int | np.intp, labels: Labels) -> str:

@@ -15,7 +15,7 @@ from entrospan.estimators._cloud import (
 from entrospan.estimators._regression import gram_of, powers_of
 from entrospan.estimators._warps import warp_columns
 
-_UNMIXING_STEPS = 15
+_UNMIXING_STEPS = 12
 _SCORE_DEGREE = 5
 
 
@@ -23,7 +23,7 @@ def unmix(state: Warped) -> Warped:
     """Turn the axes until the columns are as independent as can be, and then warp each."""
     white = state.white
     d = len(white.cloud)
-    sample = thinned(white.cloud, 1024 * d)
+    sample = thinned(white.cloud, 512 * d)
     unmixing = np.eye(d)
     for _ in range(_UNMIXING_STEPS):
         step = _unmixing_step(unmixing @ sample)

@@ -15,6 +15,8 @@ from entrospan.estimators._cloud import (
 )
 from entrospan.estimators._quantiles import extend, knots_for, match_quantiles
 
+_FINE_FROM = 512
+
 
 def warp_columns(state: Warped) -> Warped:
     """Give each column a normal distribution, unless it seems to have one."""
@@ -23,7 +25,8 @@ def warp_columns(state: Warped) -> Warped:
     ordered = state.cloud.take(places)
     best, best_logs = ordered, np.zeros((d, n))
     least, counts = n * log_deviations(ordered), np.zeros(d, dtype=np.int64)
-    for knots in (knots_for(n, 1), knots_for(n, 3)):
+    for fineness in (1, 3) if n >= _FINE_FROM else (1,):
+        knots = knots_for(n, fineness)
         values, logs = match_quantiles(ordered, knots, knots.scores)
         count = len(knots.ranks) - 2
         costs = n * log_deviations(values) + logs.sum(axis=1) + CHARGE * count
