@@ -30,7 +30,7 @@ def auto_entropy(
     start: Warped, orders: Sequence[float], kept: int, draw: Draw, workers: int
 ) -> list[Figure]:
     """Estimate the entropy of the `kept` densest points, at each order."""
-    readings = _read_clusters(start, draw, workers)
+    readings = read_clusters(start, draw, workers)
     if kept < start.size:
         return _trimmed(readings, orders, kept, workers)
     sizes = np.array([each.n for each in readings])
@@ -41,7 +41,7 @@ def auto_entropy(
     return figures
 
 
-def _read_clusters(start: Warped, draw: Draw, workers: int) -> list[Reading]:
+def read_clusters(start: Warped, draw: Draw, workers: int) -> list[Reading]:
     """Read the cloud as a whole, unless its clusters are better fitted one by one."""
     simple, is_done = first_try = by_columns(start)
     whole = Reading(simple, workers) if is_done else None

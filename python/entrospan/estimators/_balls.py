@@ -21,7 +21,7 @@ _FARTHEST = 1e4  # squared; from there a ball's edge is too uncertain to tell an
 def local_misfits(white: Warped, workers: int, at: FloatArray | None = None) -> FloatArray:
     """Estimate ln(normal density / the cloud's density) at its own points, or `at` another's."""
     own = np.ascontiguousarray(white.cloud.T)
-    k = neighbours_for(white.size)
+    k = min(max(round(math.pow(white.size, 0.25)), 16), white.size // 2)
     if at is None:
         points, radii = own, _core.nearest_neighbours(own, k, workers)[0][:, -1]
     else:
@@ -34,7 +34,3 @@ def local_misfits(white: Warped, workers: int, at: FloatArray | None = None) -> 
     masses = special.chndtr(radii * radii * is_near, points.shape[1], squares * is_near)
     misfits = np.log(white.size * np.fmax(masses, TINY)) - special.digamma(k)
     return np.where(is_near, misfits, 0)
-
-
-def neighbours_for(n: int) -> int:
-    return min(max(round(math.pow(n, 0.25)), 16), n // 2)

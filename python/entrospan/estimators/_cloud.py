@@ -33,6 +33,7 @@ class Warped:
     parameters: int = 0
     scores: FloatArray | None = None
     maps: tuple[Map, ...] = ()
+    is_weighted: bool = False
 
     @classmethod
     def against_normal(cls, scores: FloatArray) -> Warped:
@@ -43,16 +44,22 @@ class Warped:
     def size(self) -> int:
         return len(self.log_jacobians)
 
+    @property
+    def is_linear(self) -> bool:
+        """Whether the surprise of a Gaussian fit is exactly a quadratic."""
+        return not (self.parameters or self.is_weighted)
+
     def then(
         self, step: Map, cloud: FloatArray, log_jacobians: FloatArray | float, count: int
     ) -> Warped:
         """Record a map, its result, its inverse's log Jacobian and how many parameters it has."""
         total = self.log_jacobians + log_jacobians
-        return Warped(cloud, total, self.parameters + count, self.scores, (*self.maps, step))
+        maps = (*self.maps, step)
+        return Warped(cloud, total, self.parameters + count, self.scores, maps, self.is_weighted)
 
-    def weighted(self, log_factors: FloatArray | float) -> Warped:
+    def weighted(self, log_factors: FloatArray) -> Warped:
         """Multiply the reference's density at each point."""
-        return replace(self, log_jacobians=self.log_jacobians + log_factors)
+        return replace(self, log_jacobians=self.log_jacobians + log_factors, is_weighted=True)
 
     def apply(self, others: FloatArray) -> FloatArray:
         """Send another cloud through the same maps."""
@@ -63,7 +70,7 @@ class Warped:
     def subset(self, chosen: NDArray[np.bool_]) -> Warped:
         cloud = self.cloud.compress(chosen, axis=1)
         scores = None if self.scores is None else self.scores.compress(chosen, axis=1)
-        return Warped(cloud, self.log_jacobians[chosen], self.parameters, scores)
+        return replace(self, cloud=cloud, log_jacobians=self.log_jacobians[chosen], scores=scores)
 
     @cached_property
     def principal(self) -> tuple[FloatArray, FloatArray]:

@@ -11,7 +11,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from entrospan._validation import FloatArray
 from entrospan.estimators._cloud import CHARGE, TINY, Warped, thinned
 from entrospan.estimators._unbending import unbend
 from entrospan.estimators._unmixing import unmix

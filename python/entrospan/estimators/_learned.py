@@ -10,50 +10,39 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
 
 from entrospan._validation import FloatArray
-from entrospan.estimators._auto import auto_entropy
-from entrospan.estimators._balls import local_misfits, neighbours_for
+from entrospan.estimators._auto import auto_entropy, read_clusters
+from entrospan.estimators._balls import local_misfits
 from entrospan.estimators._cloud import Warped, gaussian_parameters
 from entrospan.estimators._estimate import Figure
-from entrospan.estimators._gaussianise import gaussianise
 from entrospan.estimators._means import tilt_of
 from entrospan.estimators._quadratic import Quadratic
-from entrospan.estimators._reading import Reading
+from entrospan.estimators._reading import MAP_ERROR
 from entrospan.estimators._sample import Draw, standardise
 
 
 class LearnedDensity:
-    """A sample's maps, and what they leave of its departure from a standard normal."""
+    """A sample's maps, and what they leave of its departure from a standard normal.
 
-    def __init__(self, points: FloatArray, draw: Draw, workers: int) -> None:
-        n, d = points.shape
-        self.white = gaussianise(standardise(points)).white
-        self._workers = workers
-        self._divergence = self.error = 0.0
-        rest = Warped.against_normal(self.white.cloud)
-        self.is_exact = not Reading(rest, workers).fits_badly
-        if not self.is_exact:
-            ((entropy, self.error, _),) = auto_entropy(rest, [1.0], n, draw, workers)
-            self._divergence = gaussian_parameters(d) / (2 * n) - entropy
+    Neighbours estimate that departure, with a bias. So the sample is measured against its own
+    learned density, and `biases` holds what that reads at each order, where it should read 0.
+    """
 
-    def log_factors(self, scores: FloatArray | None = None) -> FloatArray | float:
-        """Return ln(density / normal density) at the sample's own scores, or at others.
-
-        Neighbours give its shape. Its mean comes from the estimator that will use it, so that the
-        two biases cancel.
-        """
-        if self.is_exact:
-            return 0.0
-        own = local_misfits(self.white, self._workers)
-        misfits = own if scores is None else local_misfits(self.white, self._workers, scores)
-        return np.asarray(self._divergence + own.mean() - misfits)
-
-    def inflation(self, order: float) -> float:
-        """Return what the noise in `log_factors` adds to an exponential mean."""
-        noise = float(special.polygamma(1, neighbours_for(self.white.size)))
-        return 0.0 if self.is_exact else tilt_of(order) * noise / 2
+    def __init__(
+        self, points: FloatArray, orders: Sequence[float], draw: Draw, workers: int
+    ) -> None:
+        start = standardise(points)
+        readings = read_clusters(start, draw, workers)
+        # Maps would only mangle clusters, which the estimator finds better as they are.
+        self.white = readings[0].white if len(readings) == 1 else start.white
+        self.biases = [Figure(0.0, 0.0)] * len(orders)
+        self.own_misfits = None
+        if len(readings) > 1 or readings[0].fits_badly:
+            self.own_misfits = local_misfits(self.white, workers)
+            own = Warped.against_normal(self.white.cloud).weighted(-self.own_misfits)
+            entropies = auto_entropy(own, orders, own.size, draw, workers)
+            self.biases = _without_moments(entropies, orders, [self.white])
 
 
 def entropy_against(
@@ -65,21 +54,19 @@ def entropy_against(
     workers: int,
 ) -> list[Figure]:
     """Estimate minus the divergence of other points, given as `scores` under the density's maps."""
-    m, parameters = density.white.size, density.white.parameters
-    start = Warped.against_normal(scores)
-    entropies = auto_entropy(
-        start.weighted(density.log_factors(scores)), orders, kept, draw, workers
-    )
+    d, m, parameters = len(scores), density.white.size, density.white.parameters
+    start = plain = Warped.against_normal(scores)
+    if density.own_misfits is not None:
+        start = plain.weighted(-local_misfits(density.white, workers, scores))
+    entropies = auto_entropy(start, orders, kept, draw, workers)
+    misfitting = (gaussian_parameters(d) + parameters) * (1 / m + 2 / start.size) / m
+    misfitting += (MAP_ERROR * d) ** 2 / m if parameters else 0
     figures = []
-    for (value, error, bounded), order in zip(entropies, orders, strict=True):
-        gaussian = Quadratic.of_scores(start.white, tilt_of(order))
-        value += gaussian.reference_optimism(m) + order * parameters / (2 * m)
-        variance = gaussian.reference_variance(m) + density.error**2
-        variance += (gaussian_parameters(len(scores)) + parameters) * (1 / m + 2 / start.size) / m
-        variance += (parameters > 0) * (0.35 * len(scores)) ** 2 / m
-        figures.append(
-            Figure(value - density.inflation(order), math.sqrt(error**2 + variance), bounded)
-        )
+    for (value, error, bounded), bias, order in zip(entropies, density.biases, orders, strict=True):
+        gaussian = Quadratic.of_scores(plain.white, tilt_of(order))
+        value += gaussian.reference_optimism(m) + order * parameters / (2 * m) - bias.value
+        variance = error**2 + bias.error**2 + gaussian.reference_variance(m) + misfitting
+        figures.append(Figure(value, math.sqrt(variance), bounded))
     return figures
 
 
@@ -87,16 +74,26 @@ def mutual_information(
     variables: Sequence[FloatArray], orders: Sequence[float], draw: Draw, workers: int
 ) -> list[Figure]:
     """Once each variable is a standard normal, so is the product of their densities."""
-    densities = [LearnedDensity(points, draw, workers) for points in variables]
-    start = Warped.against_normal(np.vstack([each.white.cloud for each in densities]))
+    densities = [LearnedDensity(points, orders, draw, workers) for points in variables]
+    whites = [each.white for each in densities]
+    start = Warped.against_normal(np.vstack([each.cloud for each in whites]))
     for each in densities:
-        start = start.weighted(each.log_factors())
-    # The estimate allows for fitting means and covariances, but each variable's own are exact here.
-    known = sum(gaussian_parameters(points.shape[1]) for points in variables) / (2 * start.size)
-    entropies = auto_entropy(start, orders, start.size, draw, workers)
+        start = start if each.own_misfits is None else start.weighted(-each.own_misfits)
+    entropies = _without_moments(
+        auto_entropy(start, orders, start.size, draw, workers), orders, whites
+    )
     return [
-        Figure(
-            order * known + sum(each.inflation(order) for each in densities) - value, error, bounded
-        )
-        for (value, error, bounded), order in zip(entropies, orders, strict=True)
+        Figure(a.value + b.value - joint.value, math.hypot(a.error, b.error, joint.error))
+        for joint, a, b in zip(entropies, *(each.biases for each in densities), strict=True)
+    ]
+
+
+def _without_moments(
+    entropies: Sequence[Figure], orders: Sequence[float], whites: Sequence[Warped]
+) -> list[Figure]:
+    """Take back the allowance for fitting means and covariances that were exact to begin with."""
+    allowance = sum(gaussian_parameters(len(each.cloud)) / (2 * each.size) for each in whites)
+    return [
+        figure._replace(value=figure.value - order * allowance)
+        for figure, order in zip(entropies, orders, strict=True)
     ]

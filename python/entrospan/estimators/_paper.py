@@ -13,6 +13,7 @@ from entrospan._validation import FloatArray
 from entrospan.estimators._calibration import null_generator
 from entrospan.estimators._estimate import Figure
 from entrospan.estimators._means import tilt_of, tilted_mean, tilted_variance
+from entrospan.estimators._tails import entropy_is_bounded
 
 _POINTS_SIMULATED = 2**16
 _NOISE_POINTS = 256  # the null variance, times n, hardly changes beyond this
@@ -36,9 +37,9 @@ def paper_entropy(
         # The kept region's edge moves too, and its density is about that far from the typical.
         variance += (1 - kept / n) * 3 * unevenness
         variance += uniform_noise / _replicates(kept)
-        figures.append(
-            Figure(tilted_mean(volumes, tilt) - uniform_mean, math.sqrt(variance / kept))
-        )
+        value = tilted_mean(volumes, tilt) - uniform_mean
+        bounded = kept < n or entropy_is_bounded(volumes, 2, tilt)
+        figures.append(Figure(value, math.sqrt(variance / kept), bounded))
     return figures
 
 

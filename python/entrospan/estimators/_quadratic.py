@@ -37,7 +37,7 @@ class Quadratic:
     @classmethod
     def fit(cls, white: Warped, surprises: FloatArray, tilt: float) -> Quadratic:
         """Fit a white cloud's `surprises`, up to a constant."""
-        if not white.parameters:
+        if white.is_linear:
             return cls.of_scores(white, tilt)
         matrix, vector = _linear_form(white)
         cloud, values = thinned(white.cloud, _MOST_FITTED), thinned(surprises, _MOST_FITTED)

@@ -14,6 +14,8 @@ from entrospan.estimators._estimate import corrected
 from entrospan.estimators._means import tilted_mean, tilted_row_means, tilted_variance
 from entrospan.estimators._quadratic import Quadratic
 
+MAP_ERROR = 0.35  # what fitted maps get wrong, in nats a column, times the root of n
+
 _NOISE_POINTS = 4096  # much larger trees are too few to show their own variance
 _OVERFIT = 0.25  # nats a parameter: the maps gain less from noise than a full fit would
 _SIGNIFICANT = 2.5
@@ -52,7 +54,7 @@ class Reading:
         )
         by_tree = tilted_mean(self.edges.misfits + self._edge_surprises, tilt) - (usual - exact)
         sampling = quadratic.variance(self.n)
-        if self.white.parameters:
+        if not self.white.is_linear:
             seen = (1 - tilt) ** 2 * tilted_variance(self.surprises, tilt) / self.n
             sampling = max(sampling, seen)
         return self._conclude(quadratic, fitted, sampling, by_tree - fitted, noise)
@@ -101,7 +103,7 @@ class Reading:
         missed = 1.5 * max(0, -self.misfit - self.chance) * self.d / math.pow(self.n, 1 / self.d)
         if not self.white.parameters:
             return missed**2 + 0.1 * noise
-        return missed**2 + 0.7 * noise + (0.35 * self.d) ** 2 / self.n
+        return missed**2 + 0.7 * noise + (MAP_ERROR * self.d) ** 2 / self.n
 
     def _on_null(self, read: Callable[[GaussianTrees], FloatArray]) -> tuple[float, float]:
         """Return what Gaussian trees read on average, and the variance of our departure from it."""

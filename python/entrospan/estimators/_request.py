@@ -61,7 +61,8 @@ class Request:
             return [Figure(math.inf, 0.0)] * len(self.orders)
         require_enough(kept, scores.shape[1], "x", " inside the reference's support")
         if self._by_paper:
-            entropies = paper_entropy(_to_cube(scores), self.orders, kept, self.workers)
+            on_cube = paper_entropy(_to_cube(scores), self.orders, kept, self.workers)
+            entropies = [figure._replace(bounded=True) for figure in on_cube]
         else:
             start = Warped.against_normal(bounded(self._tamed(scores, kept, are_scores=True).T))
             entropies = auto_entropy(start, self.orders, kept, self.draw, self.workers)
@@ -71,7 +72,7 @@ class Request:
         if self._by_paper:
             raise ValueError("method='paper' needs a distribution as the reference, not a sample")
         kept = self._kept(points)
-        density = LearnedDensity(reference, self.draw, self.workers)
+        density = LearnedDensity(reference, self.orders, self.draw, self.workers)
         scores = bounded(density.white.apply(points.T))
         scores = bounded(self._tamed(scores.T, kept, are_scores=True).T)
         entropies = entropy_against(density, scores, self.orders, kept, self.draw, self.workers)

@@ -12,6 +12,7 @@ from entrospan.estimators._cloud import (
     log_deviations,
     thinned,
 )
+from entrospan.estimators._quantiles import extend
 from entrospan.estimators._regression import gram_of, powers_of, regress
 
 _TREND_DEGREE, _SPREAD_DEGREE = 7, 3
@@ -30,12 +31,21 @@ def unbend(state: Warped) -> Warped:
             points[column] = (points[column] - trend @ basis) * np.exp(-_log_spreads(spread, basis))
             return points
 
+        result = straighten(cloud.copy(), curves)
+
         def apply(others: FloatArray) -> FloatArray:
+            # Beyond the sample neither the curve nor the tail about it is known.
             points = (others - mean) / scales
-            return straighten(points, _curves(points[np.newaxis, along])[0])
+            inside = points[np.newaxis, along].clip(cloud[along].min(), cloud[along].max())
+            points = straighten(points, _curves(inside)[0])
+            ordered = np.sort(result[column])
+            points[column] = (
+                extend(points[column], ordered, ordered / ordered.std()) * ordered.std()
+            )
+            return points
 
         logs = _log_spreads(spread, curves) + log_scales.sum()
-        return state.then(apply, straighten(cloud.copy(), curves), logs, count)
+        return state.then(apply, result, logs, count)
 
     trend = regress(cloud[column], curves, curves)
     level = straightened(trend, np.zeros(1), _TREND_DEGREE + 1)
