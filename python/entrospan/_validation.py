@@ -127,8 +127,8 @@ def _as_array(x: Any, name: str) -> NDArray[Any]:
     """Unwrap a container, turning whatever marks a missing value into NaN."""
     if isinstance(x, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(x), np.nan, _as_float64(np.asarray(x.data), name, True))
-    if hasattr(x, "toarray"):
-        raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray()")
+    if _is_sparse(x):
+        raise TypeError(f"{name} is a sparse matrix; pass the result of its toarray()")
     if (labels := column_names(x)) is not None:
         return _frame_as_array(x, labels, name)
     if isinstance(x, list | tuple) and x and _needs_unwrapping(x[0]):
@@ -141,7 +141,11 @@ def _as_array(x: Any, name: str) -> NDArray[Any]:
 
 
 def _needs_unwrapping(part: object) -> bool:
-    return isinstance(part, np.ma.MaskedArray) or column_names(part) is not None
+    return isinstance(part, np.ma.MaskedArray) or column_names(part) is not None or _is_sparse(part)
+
+
+def _is_sparse(x: object) -> bool:
+    return hasattr(x, "toarray")
 
 
 def _frame_as_array(frame: Any, labels: tuple[object, ...], name: str) -> NDArray[Any]:

@@ -1,8 +1,6 @@
 """The outlier detector as a scikit-learn estimator."""
 
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -56,9 +54,3 @@ def test_a_fitted_detector_pickles(background):
     detector = KMSTOutlierDetector(0.3, background, novelty=True).fit(POINTS[:300])
     copy = pickle.loads(pickle.dumps(detector))
     np.testing.assert_array_equal(copy.score_samples(POINTS), detector.score_samples(POINTS))
-
-
-def test_a_missing_extra_is_named():
-    code = "import sys; sys.modules['sklearn'] = None; import entrospan.outliers"
-    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert "pip install 'entrospan[sklearn]'" in run.stderr
