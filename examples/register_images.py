@@ -34,7 +34,7 @@ criterion = [
 best = shifts[np.argmax(criterion)]
 print(f"Best shift: {best}; the true one is {TRUE_SHIFT}")
 
-figure, (first, second, surface) = plt.subplots(1, 3, figsize=(12, 4), layout="constrained")
+figure, (first, second, surface) = plt.subplots(1, 3, figsize=(12, 4.4), layout="constrained")
 for ax, image, title in ((first, crop(photograph, (0, 0)), "Image"), (second, target, "Target")):
     ax.imshow(image, cmap="gray")
     ax.set(title=title, xticks=[], yticks=[])

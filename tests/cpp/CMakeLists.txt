@@ -6,6 +6,7 @@ entrospan_find_headers(ENTROSPAN_DOCTEST_DIR
 
 add_executable(entrospan_tests
   main.cpp
+  test_detector.cpp
   test_emst.cpp
   test_kernels.cpp
   test_kmst.cpp
@@ -27,3 +28,28 @@ foreach(instruction_set IN LISTS ENTROSPAN_INSTRUCTION_SETS)
       -DINSTRUCTION_SET=${instruction_set} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)
   endif()
 endforeach()
+
+add_executable(count_allocations count_allocations.cpp)
+entrospan_compile_options(count_allocations)
+target_link_libraries(count_allocations PRIVATE entrospan)
+add_test(NAME count_allocations COMMAND count_allocations)
+
+foreach(way IN ITEMS find_package add_subdirectory)
+  add_test(NAME example_by_${way} COMMAND ${CMAKE_COMMAND} -DWAY=${way}
+    -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}
+    -DCOMPILER=${CMAKE_CXX_COMPILER} -DHIGHWAY=${ENTROSPAN_HIGHWAY_DIR}
+    -DNANOFLANN=${ENTROSPAN_NANOFLANN_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_example.cmake)
+  set_tests_properties(example_by_${way} PROPERTIES
+    PASS_REGULAR_EXPRESSION "after 2200 requests: p = [^ ]+ +shift")
+endforeach()
+
+# The manual's C++ snippet is a whole program.
+set(manual ${PROJECT_SOURCE_DIR}/docs/embedding.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
+file(READ ${manual} text)
+string(REGEX MATCH "```cpp\n([^`]*)```" block "${text}")
+file(CONFIGURE OUTPUT snippet.cpp CONTENT "${CMAKE_MATCH_1}" @ONLY)
+add_executable(snippet ${CMAKE_CURRENT_BINARY_DIR}/snippet.cpp)
+target_link_libraries(snippet PRIVATE entrospan)
+add_test(NAME snippet COMMAND snippet)
+set_tests_properties(snippet PROPERTIES PASS_REGULAR_EXPRESSION "^6 1 support")

@@ -54,6 +54,15 @@ TEST_CASE("the engines agree on inputs of several chunks") {
   }
 }
 
+TEST_CASE("clusters in many dimensions, where the tree's searches give way to dense ones") {
+  Cloud cloud = uniform_cloud(3000, 24);
+  for (std::size_t i = 0; i < cloud.values.size(); ++i) {
+    cloud.values[i] = 0.05 * cloud.values[i] + detail::Random(i / 24 % 30, i % 24).uniform();
+  }
+  Solver prim(Engine::kPrim);
+  check_tree(emst(cloud.view()), cloud.view(), tree_by(prim, cloud.view()).lengths);
+}
+
 TEST_CASE("a power of two scales the lengths exactly, however large or small") {
   for (const std::size_t n : {50U, 2000U}) {
     const Cloud cloud = uniform_cloud(n, 3);
@@ -90,7 +99,7 @@ TEST_CASE("scales too far apart for any one rescaling are all exact") {
 }
 
 TEST_CASE("a batch gives each window's own length") {
-  for (const std::size_t n : {1U, 2U, 40U, 700U}) {
+  for (const std::size_t n : {1U, 2U, 40U, 1100U}) {
     const Cloud cloud = uniform_cloud(7 * n, 2);
     const WindowsView windows{cloud.values.data(), 7, n, 2};
     const std::vector<double> lengths = tree_lengths(windows, std::nullopt, {1.3});

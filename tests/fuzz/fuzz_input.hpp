@@ -1,14 +1,25 @@
-// Turns a fuzzer's bytes into points.
+// What the fuzz targets share.
 #pragma once
 
 #include <fuzzer/FuzzedDataProvider.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 
 #include "clouds.hpp"
 
 namespace entrospan::testing {
+
+inline void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+inline bool is_finite(const Cloud& cloud) {
+  return std::all_of(cloud.values.begin(), cloud.values.end(),
+                     [](double value) { return std::isfinite(value); });
+}
 
 /// Groups of points, each with its own offset, scale and grid, and then raw doubles. A few bytes
 /// thus reach the sizes at which trees have many leaves, with ties and extreme values among them.

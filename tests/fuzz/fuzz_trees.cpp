@@ -1,6 +1,5 @@
 // libFuzzer's target: every engine and every pruning, against brute force.
 #include <cstdint>
-#include <cstdlib>
 #include <stdexcept>
 
 #include "brute_force.hpp"
@@ -10,10 +9,6 @@
 
 namespace entrospan::testing {
 namespace {
-
-void require(bool holds) {
-  if (!holds) std::abort();
-}
 
 /// Squares neither overflow nor underflow in long double's exponent range.
 double wide_distance(PointView points, Row a, Row b) {
@@ -70,9 +65,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const double power = input.PickValueInArray({1.0, 0.5, 2.0, 3.0});
   const Cloud cloud = consume_cloud(input);
   const entrospan::PointView points = cloud.view();
-  const auto is_finite = [](double value) { return std::isfinite(value); };
-  const bool valid =
-      points.n > 0 && std::all_of(cloud.values.begin(), cloud.values.end(), is_finite);
+  const bool valid = points.n > 0 && is_finite(cloud);
   try {
     check_full_trees(points);
     check_pruned_trees(points, 1 + static_cast<std::size_t>(share * double(points.n - 1)), power);
