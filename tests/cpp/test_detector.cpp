@@ -47,7 +47,7 @@ TEST_CASE("a stream in any chunks gives the rows of single windows, and survives
   Detector detector(kWindow, 3, options_for(Statistic::kOmnibus, kStep));
   std::vector<Detection> expected;
   for (std::size_t start = 0; start + kWindow <= 200; start += kStep) {
-    expected.push_back(detector.score(PointView{&cloud.values[3 * start], kWindow, 3}));
+    expected.push_back(detector.score({&cloud.values[3 * start], kWindow, 3}));
     expected.back().stop += start;
   }
   const std::vector<double> bad(90, std::numeric_limits<double>::quiet_NaN());
@@ -63,10 +63,10 @@ TEST_CASE("a stream in any chunks gives the rows of single windows, and survives
   }
 
   cloud.values[4] = 1.5;
-  const Detection outside = detector.score(PointView{cloud.values.data(), kWindow, 3});
+  const Detection outside = detector.score({cloud.values.data(), kWindow, 3});
   CHECK((outside.pvalue == 0 && outside.cause == Cause::kSupport));
   std::fill(cloud.values.begin(), cloud.values.end(), 0.3);
-  const Detection stuck = detector.score(PointView{cloud.values.data(), kWindow, 3});
+  const Detection stuck = detector.score({cloud.values.data(), kWindow, 3});
   CHECK((stuck.alarm && stuck.pvalue > 0));
 }
 

@@ -21,6 +21,11 @@ struct PointView {
 
 /// `count` sets of n points each, one after another.
 struct WindowsView {
+  // Not an aggregate, so that three values in braces always mean a PointView.
+  constexpr WindowsView(const double* values, std::size_t sets, std::size_t points,
+                        std::size_t columns)
+      : data(values), count(sets), n(points), d(columns) {}
+
   const double* data;
   std::size_t count;
   std::size_t n;
