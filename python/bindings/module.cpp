@@ -17,7 +17,8 @@ void bind_outliers(py::module_& module);
 PYBIND11_MODULE(_core, module) {
   using namespace entrospan::bindings;  // NOLINT(google-build-using-namespace)
   module.doc() = "The C++ core. Private: call it through the package.";
-  module.def("instruction_set", entrospan::instruction_set);
+  module.def("instruction_set", entrospan::instruction_set,
+             "Name the vector instructions in use: avx512, avx2 or baseline.");
   module.def("require_within_limits", entrospan::detail::require_within_limits);
   module.def("require_finite", [](const py::array& points, const std::string& name) {
     entrospan::detail::require_within_limits(extent(points, 0), extent(points, 1));

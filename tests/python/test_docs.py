@@ -37,7 +37,7 @@ def test_docstrings():
 def test_a_pages_snippets_run_and_its_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
     exec("".join(re.findall(r"```python\n(.*?)```", text, flags=re.DOTALL)), {})
-    prose = re.sub(r"`+[^`]*`+", "", text)
+    prose = re.sub(r"(`+).*?\1", "", text, flags=re.DOTALL)
     for link in re.findall(r"\]\(([^#)]+)", prose):
         assert (page.parent / link).exists()
 
