@@ -50,9 +50,12 @@ py::tuple nearest_neighbours(const py::array& x, std::size_t k, std::size_t work
   const PointView points = points_of(x);
   detail::require_shape(points);
   detail::require_kept_count(static_cast<std::int64_t>(k), points.n - 1);
-  return neighbour_table(points, k, workers, [&](double* distances, Row* rows, detail::Team& team) {
-    detail::own_neighbours(points, k, distances, rows, team);
-  });
+  std::vector<Row> order;
+  const py::tuple table =
+      neighbour_table(points, k, workers, [&](double* distances, Row* rows, detail::Team& team) {
+        order = detail::own_neighbours(points, k, distances, rows, team);
+      });
+  return py::make_tuple(to_array(std::move(order)), table[0], table[1]);
 }
 
 py::object densest_rows(const py::array& x, std::int64_t k, std::size_t workers) {

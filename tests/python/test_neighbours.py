@@ -20,9 +20,10 @@ def clouds():
 @pytest.mark.parametrize("k", [1, 16, 19])
 @pytest.mark.parametrize("x", list(clouds()))
 def test_own_neighbours_are_brute_forces(x, k):
-    between = cdist(x, x)
+    order, distances, rows = _core.nearest_neighbours(x, k, 2)
+    assert_array_equal(np.sort(order), np.arange(len(x)))
+    between = cdist(x[order], x[order])
     np.fill_diagonal(between, np.inf)
-    distances, rows = _core.nearest_neighbours(x, k, 2)
     assert_allclose(distances, np.sort(between)[:, :k], rtol=1e-4)
     assert_allclose(distances, np.take_along_axis(between, rows, axis=1), rtol=1e-14)
     assert np.diff(np.sort(rows)).all()

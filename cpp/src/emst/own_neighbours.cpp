@@ -42,19 +42,17 @@ bool write_list(const KdTree& tree, Index point, std::size_t q, const LongLeafLi
   if (!std::is_sorted(squares.begin(), squares.end())) {
     std::sort(order.begin(), order.end(), [&](auto a, auto b) { return squares[a] < squares[b]; });
   }
-  const std::size_t first = tree.row_of(point) * output.k;
+  const std::size_t first = point * output.k;
   for (std::size_t rank = 0; rank < output.k; ++rank) {
     output.distances[first + rank] = std::sqrt(squares[order[rank]]);
-    output.rows[first + rank] = tree.row_of(lists.neighbours[order[rank]][q]);
+    output.rows[first + rank] = lists.neighbours[order[rank]][q];
   }
   const bool full = lists.neighbours[kLongListSize - 1][q] != point;
   return full && squares[order[output.k - 1]] <= lists.radii[q] * kSquareTolerance;
 }
 
-void list_by_leaves(PointView points, const Output& output, std::vector<std::uint8_t>& settled,
+void list_by_leaves(const KdTree& tree, const Output& output, std::vector<std::uint8_t>& settled,
                     Team& team) {
-  KdTree tree;
-  tree.build(points, team);
   TreeSource source(tree);
   source.prepare(team);
   team.run_ranges(source.group_count(), 64,
@@ -65,8 +63,7 @@ void list_by_leaves(PointView points, const Output& output, std::vector<std::uin
                       source.list_more(leaf, lists, meter, worker);
                       const Span span = source.group(leaf);
                       for (Index point = span.begin; point < span.end; ++point) {
-                        settled[tree.row_of(point)] =
-                            write_list(tree, point, point - span.begin, lists, output);
+                        settled[point] = write_list(tree, point, point - span.begin, lists, output);
                       }
                     }
                   });
@@ -91,18 +88,28 @@ void list_by_queries(PointView points, const std::vector<Row>& wanted, const Out
 
 }  // namespace
 
-void own_neighbours(PointView points, std::size_t k, double* distances, Row* rows, Team& team) {
+std::vector<Row> own_neighbours(PointView points, std::size_t k, double* distances, Row* rows,
+                                Team& team) {
   const Output output{k, distances, rows};
   std::vector<std::uint8_t> settled(points.n);
+  std::vector<Row> order(points.n);
+  std::iota(order.begin(), order.end(), 0);
   const Range magnitudes = kernels().magnitude_range(points.data, points.n * points.d);
   if (k <= kLongListSize && points.n > 2 * kLeafSize && is_ordinary_scale(magnitudes)) {
-    list_by_leaves(points, output, settled, team);
+    KdTree tree;
+    tree.build(points, team);
+    for (Index point = 0; point < points.n; ++point) order[point] = tree.row_of(point);
+    list_by_leaves(tree, output, settled, team);
   }
   std::vector<Row> unsettled;
   for (std::size_t row = 0; row < points.n; ++row) {
     if (settled[row] == 0) unsettled.push_back(static_cast<Row>(row));
   }
-  if (!unsettled.empty()) list_by_queries(points, unsettled, output, team);
+  if (!unsettled.empty()) {
+    list_by_queries({gather_rows(points, order).data(), points.n, points.d}, unsettled, output,
+                    team);
+  }
+  return order;
 }
 
 }  // namespace entrospan::detail

@@ -6,6 +6,10 @@ namespace {
 
 constexpr std::size_t kWidth = kLanes<double>;
 
+// In a long column, only the block that holds each lane's minimum is tracked.
+constexpr std::size_t kBlock = 4 * kWidth;
+constexpr std::size_t kBlocksFrom = 8 * kBlock;
+
 /// The points still outside one window's tree, packed at the front of their columns. Rows are held
 /// as doubles, so that every column moves alike.
 template <class Dim, bool kWithEnds>
@@ -43,18 +47,28 @@ class Outsiders {
     const auto point_row = splat(newest_row_);
     auto least = splat(kInfinity<double>);
     auto least_at = splat<std::int64_t>(0);
-    auto at = least_at;
-    for (std::size_t i = 0; i < count; i += kWidth) {
+    const auto update = [&](std::size_t i) ENTROSPAN_INLINE_LAMBDA {
       const auto before = load(known + i);
       const auto direct = squares_to(d, point, columns + i, stride);
-      if (kWithEnds)
+      if (kWithEnds) {
         store(hn::IfThenElse(direct < before, point_row, load(parent + i)), parent + i);
+      }
       const auto square = hn::Min(direct, before);
       store(square, known + i);
+      return square;
+    };
+    std::size_t i = 0;
+    auto at = least_at;
+    const auto note = [&](Vec<double> square, std::int64_t length) ENTROSPAN_INLINE_LAMBDA {
       least_at = hn::IfThenElse(hn::RebindMask(kTag<std::int64_t>, square < least), at, least_at);
       least = hn::Min(least, square);
-      at = at + splat<std::int64_t>(kWidth);
+      at = at + splat(length);
+    };
+    for (; count >= kBlocksFrom && i + kBlock <= count; i += kBlock) {
+      const auto front = hn::Min(update(i), update(i + kWidth));
+      note(hn::Min(front, hn::Min(update(i + 2 * kWidth), update(i + 3 * kWidth))), kBlock);
     }
+    for (; i < count; i += kWidth) note(update(i), kWidth);
     least_ = least;
     store(least_at, least_at_);
   }
@@ -65,8 +79,15 @@ class Outsiders {
     // The guards matter only if another thread writes a NaN into the caller's array meanwhile.
     const std::size_t lane = lowest_bit(bits_of<double>(least_ == least) | 1U << (kWidth - 1));
     const std::size_t last = count - 1;
-    const std::size_t nearest = smaller(static_cast<std::size_t>(least_at_[lane]) + lane, last);
     SquaredEdge edge{hn::GetLane(least), 0, 0};
+    std::size_t nearest = static_cast<std::size_t>(least_at_[lane]) + lane;
+    if (count >= kBlocksFrom) {
+      const auto holds = [&](std::size_t vector) ENTROSPAN_INLINE_LAMBDA {
+        return std::uint64_t{squares()[nearest + vector * kWidth] == edge.square} << vector;
+      };
+      nearest += kWidth * lowest_bit(holds(0) | holds(1) | holds(2) | 8U);
+    }
+    nearest = smaller(nearest, last);
     if (kWithEnds) {
       newest_row_ = rows()[nearest];
       edge.from = static_cast<Index>(parents()[nearest]);

@@ -23,7 +23,9 @@ def local_misfits(white: Warped, workers: int, at: FloatArray | None = None) -> 
     own = np.ascontiguousarray(white.cloud.T)
     k = min(max(round(math.pow(white.size, 0.25)), 16), white.size // 2)
     if at is None:
-        points, radii = own, _core.nearest_neighbours(own, k, workers)[0][:, -1]
+        points, radii = own, np.empty(white.size)
+        order, distances, _ = _core.nearest_neighbours(own, k, workers)
+        radii[order] = distances[:, -1]
     else:
         points = np.ascontiguousarray(at.T)
         distances = _core.NeighbourIndex(own).query(points, k + 1, workers)[0]

@@ -111,7 +111,7 @@ class SampledBackground:
         distances, _ = self._index.query(embedded, self._neighbours + 1, self._workers)
         # A point of the sample is not its own neighbour.
         radii = np.where(distances[:, 0] == 0, distances[:, -1], distances[:, -2])
-        return log_volumes(radii[:, np.newaxis], embedded.shape[1], self._neighbours)[:, 0]
+        return log_volumes(radii, embedded.shape[1], self._neighbours)
 
 
 def _on_cube_sheet(cube_points: FloatArray) -> FloatArray:

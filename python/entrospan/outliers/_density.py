@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from entrospan import _core
@@ -50,6 +51,8 @@ class DensityModel:
         workers: int,
     ) -> None:
         self.dim = dim
+        order, distances, rows = _core.nearest_neighbours(points, neighbours, workers)
+        points, counts = points.take(order, axis=0), counts[order]
         self._points = points
         self._counts = counts if counts.max() > 1 else None
         self._neighbours = neighbours
@@ -57,16 +60,19 @@ class DensityModel:
         self._baseline = baseline
         self._workers = workers
 
-        distances, rows = _core.nearest_neighbours(points, neighbours, workers)
         volumes = self._volumes(points, counts, distances, rows)
-        self.outer = volumes.outer
+        self._outer = volumes.outer
         self._thinness = thinness(points, rows, volumes.mean, dim)
-        self.own_costs, costs = self._costs(points, rows, volumes)
+        own_costs, costs = self._costs(points, rows, volumes)
         subtree_size = max(2, neighbours * 3 // 4)
         levels = _core.subtree_levels(costs, np.argsort(costs), rows, self._links, subtree_size)
         # Its whole neighbourhood is always a subtree that a point can join.
         self._levels = np.minimum(levels, np.maximum(costs, volumes.outer))
-        self.scores = -(costs + self._levels) / 2
+        self._scores = -(costs + self._levels) / 2
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        self.scores, self.own_costs = self._scores[places], own_costs[places]
+        self.outer = self._outer[places]
 
     @cached_property
     def index(self) -> _core.NeighbourIndex:
@@ -80,20 +86,26 @@ class DensityModel:
         own_costs, costs = self._costs(points, rows, volumes)
         joined = np.minimum(self._levels[rows[:, : self._links]].min(axis=1), volumes.outer)
         scores = -(costs + np.maximum(costs, joined)) / 2
-        return own_costs, np.where(is_fitted, self.scores[rows[:, 0]], scores)
+        return own_costs, np.where(is_fitted, self._scores[rows[:, 0]], scores)
 
     def _volumes(
         self, points: FloatArray, copies: IndexArray, distances: FloatArray, rows: IndexArray
     ) -> Volumes:
-        volumes = log_volumes(distances, self.dim)
+        radii = np.maximum(distances[:, -1], _SHORTEST_DISTANCE)
+        outer = log_volumes(radii, self.dim, self._neighbours)
+        # Single precision is ample for these logarithms, and several times faster.
+        shares = np.divide(distances, radii[:, np.newaxis], out=np.empty(rows.shape, np.float32))
+        logs = np.log(np.maximum(shares, _NEAREST_SHARE, out=shares), out=shares)
+        ranks = np.arange(1, self._neighbours + 1)
+        mean = outer + special.digamma(ranks[-1]) - special.digamma(ranks).mean()
+        mean += self.dim * _row_means(logs)
         if self._counts is not None:
             # A ball holds every copy of the point itself and of the neighbours before its last.
             met = self._counts[rows]
-            held = np.cumsum(met, axis=1) - met + copies[:, np.newaxis]
-            volumes -= np.log(held / np.arange(1, self._neighbours + 1))
-        mean = _row_means(volumes)
+            crowding = np.log((np.cumsum(met, axis=1) - met + copies[:, np.newaxis]) / ranks)
+            mean, outer = mean - _row_means(crowding), outer - crowding[:, -1]
         usual = 0.0 if self._baseline is None else self._baseline(points, mean)
-        return Volumes(mean - usual, volumes[:, -1] - usual)
+        return Volumes(mean - usual, outer - usual)
 
     def _costs(
         self, points: FloatArray, rows: IndexArray, volumes: Volumes
@@ -109,18 +121,17 @@ class DensityModel:
             own_costs += thin * (volumes.mean - gains)
         if not solid:
             return own_costs, own_costs
-        return own_costs, own_costs + solid * (_row_means(self.outer[rows]) - volumes.outer) / 2
+        return own_costs, own_costs + solid * (
+            _row_means(self._outer.take(rows)) - volumes.outer
+        ) / 2
 
 
-def log_volumes(distances: FloatArray, dim: int, first_rank: int = 1) -> FloatArray:
-    """Turn distances to successive neighbours, in place, into unbiased log volumes per point."""
-    floor = np.maximum(_NEAREST_SHARE * distances[:, -1:], _SHORTEST_DISTANCE)
-    volumes = np.log(np.maximum(distances, floor, out=distances), out=distances)
-    volumes *= dim
+def log_volumes(radii: FloatArray, dim: int, rank: int) -> FloatArray:
+    """Turn distances to the neighbour of some rank into unbiased log volumes per point."""
     log_unit_ball = dim / 2 * np.log(np.pi) - special.gammaln(dim / 2 + 1)
-    volumes += log_unit_ball - special.digamma(first_rank + np.arange(distances.shape[1]))
-    return volumes
+    log_radii = np.log(np.maximum(radii, _SHORTEST_DISTANCE))
+    return np.asarray(dim * log_radii + (log_unit_ball - special.digamma(rank)))
 
 
-def _row_means(values: FloatArray) -> FloatArray:
+def _row_means(values: NDArray[np.floating]) -> FloatArray:
     return np.asarray(np.einsum("ij->i", values) / values.shape[1])  # mean is slow on short rows

@@ -15,6 +15,7 @@ LARGEST_COORDINATE = 1e100  # squared distances must not overflow
 _BALANCE_POINTS = 1024
 _BALANCE_NEIGHBOURS = 16
 _BALANCE_ROUNDS = 10
+_BALANCED = 0.03
 _BALANCE_MAX_DIM = 8  # in more dimensions such a neighbourhood spans each whole column
 _MAX_STRETCH = 4.0  # a column with few levels would be stretched for ever
 
@@ -49,6 +50,8 @@ class ColumnScaling:
             shares = _shares_of_neighbour_distance(sample * stretch)[varies]
             stretch[varies] /= shares * len(shares) + 1e-3
             stretch = stretch.clip(1 / _MAX_STRETCH, _MAX_STRETCH)
+            if np.abs(shares * len(shares) - 1).max() < _BALANCED:
+                break
         return replace(self, scales=self.scales / stretch)
 
     def apply(self, points: FloatArray) -> FloatArray:
@@ -70,9 +73,12 @@ def _centre_and_scale(column: FloatArray) -> tuple[float, float]:
 
 def _shares_of_neighbour_distance(points: FloatArray) -> FloatArray:
     """Return each column's share of the squared distance to neighbours, all points alike."""
-    distances, rows = _core.nearest_neighbours(points, _BALANCE_NEIGHBOURS, 1)
+    order, distances, rows = _core.nearest_neighbours(points, _BALANCE_NEIGHBOURS, 1)
     weights = 1 / np.maximum(distances[:, -1], 1 / LARGEST_COORDINATE) ** 2
     squares = np.array(
-        [(np.square(column[rows] - column[:, np.newaxis]).T @ weights).sum() for column in points.T]
+        [
+            (np.square(column[rows] - column[:, np.newaxis]).T @ weights).sum()
+            for column in points[order].T
+        ]
     )
     return np.asarray(squares / squares.sum())

@@ -49,5 +49,6 @@ def _gains(shapes: FloatArray, dim: int) -> FloatArray:
 @lru_cache(maxsize=128)
 def _gain_by_chance(dim: int, neighbours: int) -> float:
     points = np.random.default_rng(0).random((1024, dim))
-    _, rows = _core.nearest_neighbours(points, neighbours, 1)
+    order, _, rows = _core.nearest_neighbours(points, neighbours, 1)
+    points = points[order]
     return float(np.median(_gains(_core.neighbourhood_shapes(points, points, rows, 1), dim)))
