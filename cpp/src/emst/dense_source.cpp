@@ -155,7 +155,7 @@ void DenseSource::start_listing(Team& team) {
   fill_panels(team);
   const std::size_t padded = divide_rounding_up(view_.n, kPanelWidth) * kPanelWidth;
   std::fill_n(limits_.reserve(padded), padded, std::numeric_limits<float>::max());
-  constexpr ListKey kEmpty = ListKey{0x7F7FFFFF} << 32U;  // the greatest float32
+  constexpr ListKey kEmpty = (ListKey{0x7F7FFFFF} << 32U) + kKeyBias;  // the greatest float32
   std::fill_n(keys_.reserve(view_.n * kListSize), view_.n * kListSize, kEmpty);
   compare_all_pairs(team);
 }

@@ -29,26 +29,29 @@ struct Output {
 bool write_list(const KdTree& tree, Index point, std::size_t q, const LongLeafLists& lists,
                 const Output& output) {
   const Columns& columns = tree.columns();
-  std::array<double, kLongListSize> squares{};
+  std::array<Index, kLongListSize> others{};
+  for (std::size_t rank = 0; rank < kLongListSize; ++rank) others[rank] = lists.neighbours[rank][q];
+  const bool full = others.back() != point;
+  std::array<double, kLongListSize> lengths{};
   for (std::size_t axis = 0; axis < columns.d; ++axis) {
     const double* column = columns.values + axis * columns.stride;
     for (std::size_t rank = 0; rank < kLongListSize; ++rank) {
-      const double step = column[point] - column[lists.neighbours[rank][q]];
-      squares[rank] += step * step;
+      const double step = column[point] - column[others[rank]];
+      lengths[rank] += step * step;
     }
   }
-  std::array<std::size_t, kLongListSize> order{};
-  std::iota(order.begin(), order.end(), 0);
-  if (!std::is_sorted(squares.begin(), squares.end())) {
-    std::sort(order.begin(), order.end(), [&](auto a, auto b) { return squares[a] < squares[b]; });
+  for (double& length : lengths) length = std::sqrt(length);
+  // Float32 has left them very nearly in order.
+  for (std::size_t next = 1; next < kLongListSize; ++next) {
+    for (std::size_t rank = next; rank > 0 && lengths[rank] < lengths[rank - 1]; --rank) {
+      std::swap(lengths[rank], lengths[rank - 1]);
+      std::swap(others[rank], others[rank - 1]);
+    }
   }
-  const std::size_t first = point * output.k;
-  for (std::size_t rank = 0; rank < output.k; ++rank) {
-    output.distances[first + rank] = std::sqrt(squares[order[rank]]);
-    output.rows[first + rank] = lists.neighbours[order[rank]][q];
-  }
-  const bool full = lists.neighbours[kLongListSize - 1][q] != point;
-  return full && squares[order[output.k - 1]] <= lists.radii[q] * kSquareTolerance;
+  std::copy_n(lengths.begin(), output.k, output.distances + point * output.k);
+  std::copy_n(others.begin(), output.k, output.rows + point * output.k);
+  const double farthest = lengths[output.k - 1];
+  return full && farthest * farthest <= lists.radii[q] * kSquareTolerance;
 }
 
 void list_by_leaves(const KdTree& tree, const Output& output, std::vector<std::uint8_t>& settled,

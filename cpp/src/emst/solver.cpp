@@ -22,13 +22,18 @@ bool Solver::suits_prim(std::size_t n, std::size_t d) const {
   return n <= 256 || (n <= 256 * std::clamp<std::size_t>(d, 4, 6) && n * d <= 16384);
 }
 
+/// Prim's algorithm is slower when it has to remember each edge's ends.
+bool Solver::tree_wins_with_ends(PointView points) const {
+  return engine_ == Engine::kAutomatic && points.d <= 3 && points.n > 896;
+}
+
 double* Solver::prim_scratch(WindowsView windows) {
   return prim_scratch_.reserve(windows.count * (windows.d + kPrimExtraColumns) *
                                prim_stride(windows.n));
 }
 
 void Solver::span(PointView points, SquaredEdge* edges, Team& team) {
-  if (suits_prim(points.n, points.d)) {
+  if (suits_prim(points.n, points.d) && !tree_wins_with_ends(points)) {
     const WindowsView window{points.data, 1, points.n, points.d};
     kernels().prim_edges(window, prim_scratch(window), prim_stride(points.n), edges);
   } else if (points.d == 1 && engine_ == Engine::kAutomatic) {

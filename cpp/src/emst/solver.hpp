@@ -37,6 +37,7 @@ class Solver {
 
  private:
   [[nodiscard]] bool suits_prim(std::size_t n, std::size_t d) const;
+  [[nodiscard]] bool tree_wins_with_ends(PointView points) const;
   double* prim_scratch(WindowsView windows);
   void span_line(PointView points, SquaredEdge* edges, Team& team);
   void span_by_boruvka(PointView points, SquaredEdge* edges, Team& team);

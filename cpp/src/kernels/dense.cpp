@@ -63,7 +63,7 @@ struct Tile {
 void list_dense_neighbours(const DenseView& dense, Span first, Span second, ListKey* keys,
                            float* limits) {
   const auto offer = [&](std::size_t owner, std::size_t other, float bound) {
-    limits[owner] = insert_key<kListSize, 1>(keys + owner * kListSize, make_key(bound, other));
+    limits[owner] = insert_key<kListSize>(keys + owner * kListSize, make_key(bound, other));
   };
   Tile tile;
   for (std::size_t column = second.begin; column < second.end; column += kPanelWidth) {

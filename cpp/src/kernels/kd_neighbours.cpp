@@ -53,7 +53,7 @@ class LeafNeighbours {
         }
         least[0] = hn::Min(least[0], key);
       }
-      for (std::size_t rank = 0; rank < kSize; ++rank) widen(least[rank], keys_[rank] + q);
+      for (std::size_t rank = 0; rank < kSize; ++rank) widen(least[rank], q, rank);
       const auto bound = hn::BitCast(kTag<float>, hn::And(least[kSize - 1], splat(~kSlotBits)));
       store(hn::IfThenElse(hn::FirstN(kTag<float>, packet_.count - q), bound, splat(-1.0F)),
             bounds_ + q);
@@ -93,8 +93,7 @@ class LeafNeighbours {
         const std::uint8_t q = owners[i];
         const LeafMask found = hits[i];
         const std::size_t slot = lowest_bit(found);
-        bounds_[q] = insert_key<kSize, kLeafSize>(&keys_[0][q],
-                                                  make_key(squares_[q][slot], leaf.begin + slot));
+        bounds_[q] = insert_key<kSize>(keys_[q], make_key(squares_[q][slot], leaf.begin + slot));
         hits[unfinished] = found & (found - 1);
         owners[unfinished] = q;
         unfinished += (found & (found - 1)) != 0;
@@ -114,7 +113,7 @@ class LeafNeighbours {
     for (std::size_t rank = 0; rank < kSize; ++rank) {
       for (std::size_t q = 0; q < packet_.count; q += kLanes<float>) {
         for (std::size_t lane = 0; lane < kLanes<float>; ++lane) {
-          const auto neighbour = static_cast<Index>(keys_[rank][q + lane]);
+          const auto neighbour = static_cast<Index>(keys_[q + lane][rank]);
           lists.neighbours[rank][q + lane] = q + lane < packet_.count ? neighbour : own_.begin;
         }
       }
@@ -161,16 +160,16 @@ class LeafNeighbours {
   }
 
   /// From keys that hold a slot of this leaf to keys that can hold any point.
-  HWY_INLINE void widen(Vec<std::int32_t> narrow, ListKey* wide) const {
+  HWY_INLINE void widen(Vec<std::int32_t> narrow, std::size_t q, std::size_t rank) {
     std::int32_t lanes[kLanes<float>];
     store(narrow, lanes);
     for (std::size_t lane = 0; lane < kLanes<float>; ++lane) {
-      wide[lane] = ListKey{static_cast<std::uint32_t>(lanes[lane] & ~kSlotBits)} << 32U |
-                   (own_.begin + static_cast<Index>(lanes[lane] & kSlotBits));
+      keys_[q + lane][rank] = make_key(bit_cast<float>(lanes[lane] & ~kSlotBits),
+                                       own_.begin + static_cast<Index>(lanes[lane] & kSlotBits));
     }
   }
 
-  alignas(64) ListKey keys_[kSize][kLeafSize];
+  alignas(64) ListKey keys_[kLeafSize][kSize];
   alignas(64) float squares_[kLeafSize][kLeafSize];
   alignas(64) float bounds_[kLeafSize] = {};
   const TreeView tree_;

@@ -70,7 +70,9 @@ inline constexpr std::size_t kListSize = 8;
 inline constexpr std::size_t kLongListSize = 16;  // for densities rather than trees
 
 /// A float32 squared distance above a point's index, so that integer order is distance order.
+/// The bias makes every key a normal double too, in the same order.
 using ListKey = std::uint64_t;
+inline constexpr ListKey kKeyBias = ListKey{1} << 52U;
 
 /// For up to kLeafSize points: near neighbours, about nearest first, and a squared radius within
 /// which there are no others. Spare places hold some valid point, often the owner itself.

@@ -7,24 +7,33 @@ namespace entrospan::detail::ENTROSPAN_TARGET {
 
 /// `square` must not be negative.
 HWY_INLINE ListKey make_key(float square, std::size_t point) {
-  return ListKey{bit_cast<std::uint32_t>(square)} << 32U | point;
+  return (ListKey{bit_cast<std::uint32_t>(square)} << 32U | point) + kKeyBias;
 }
 
 HWY_INLINE float square_of(ListKey key) {
-  return bit_cast<float>(static_cast<std::uint32_t>(key >> 32U));
+  return bit_cast<float>(static_cast<std::uint32_t>((key - kKeyBias) >> 32U));
 }
 
 /// Keeps the kSize least keys in order, without branches, and returns the last one's square.
-template <std::size_t kSize, std::size_t kStride>
+/// Keys are compared as doubles, because few processors have a minimum of 64-bit integers.
+template <std::size_t kSize>
 HWY_INLINE float insert_key(ListKey* list, ListKey key) {
-  ListKey kept = key;
-  for (std::size_t rank = 0; rank < kSize; ++rank) {
-    const ListKey held = list[rank * kStride];
-    kept = smaller(held, key);
-    key ^= held ^ kept;
-    list[rank * kStride] = kept;
+  constexpr std::size_t kWidth = kLanes<double>;
+  const auto keys_at = [list](std::size_t rank) ENTROSPAN_INLINE_LAMBDA {
+    return hn::BitCast(kTag<double>, load(list + rank));
+  };
+  const auto lower = [&](std::size_t rank, Vec<double> to) ENTROSPAN_INLINE_LAMBDA {
+    store(hn::BitCast(kTag<ListKey>, hn::Min(keys_at(rank), to)), list + rank);
+  };
+  const auto offered = splat(bit_cast<double>(key));
+  for (std::size_t rank = kSize - kWidth; rank > 0; rank -= kWidth) {
+    lower(rank, hn::Max(keys_at(rank - 1), offered));
   }
-  return square_of(kept);
+  constexpr std::int64_t kLaneBefore[] = {0, 0, 1, 2, 3, 4, 5, 6};
+  const auto before =
+      hn::TableLookupLanes(keys_at(0), hn::SetTableIndices(kTag<double>, kLaneBefore));
+  lower(0, hn::IfThenElse(hn::FirstN(kTag<double>, 1), offered, hn::Max(before, offered)));
+  return square_of(list[kSize - 1]);
 }
 
 /// One bit for each of the first `count` labels that equals `component`; later bits are arbitrary.

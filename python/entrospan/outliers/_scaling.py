@@ -11,6 +11,8 @@ from entrospan._validation import FloatArray
 
 LARGEST_COORDINATE = 1e100  # squared distances must not overflow
 
+_SCALE_POINTS = 4096
+
 # Balancing looks at neighbourhoods of 1/64 of the data: wide enough to feel a cluster's shape.
 _BALANCE_POINTS = 1024
 _BALANCE_NEIGHBOURS = 16
@@ -61,8 +63,10 @@ class ColumnScaling:
 
 
 def _centre_and_scale(column: FloatArray) -> tuple[float, float]:
-    centre = np.partition(column, len(column) // 2)[len(column) // 2]
-    deviations = np.sort(np.abs(column / 2 - centre / 2))
+    ordered = np.sort(column)
+    centre = ordered[len(column) // 2]
+    picks = ordered[np.linspace(0, len(column) - 1, min(len(column), _SCALE_POINTS)).astype(int)]
+    deviations = np.sort(np.abs(picks / 2 - centre / 2))
     deviations = deviations[np.searchsorted(deviations, 0, side="right") :]
     if len(deviations) == 0:
         return centre, 0.0
