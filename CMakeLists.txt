@@ -41,6 +41,7 @@ add_library(entrospan STATIC
   cpp/src/emst/edge_sort.cpp
   cpp/src/emst/extreme_scales.cpp
   cpp/src/emst/forest.cpp
+  cpp/src/emst/grid.cpp
   cpp/src/emst/kd_tree.cpp
   cpp/src/emst/linkage.cpp
   cpp/src/emst/own_neighbours.cpp

@@ -47,6 +47,7 @@ inline const std::vector<Shape>& shapes() {
        [=](Random&, Size row, Size axis) { return real(axis < 4 ? row >> (3 * axis) & 7U : 0); }},
       {"near ties", [=](Random& r, Size, Size) { return real(r.below(6)) + 1e-9 * r.uniform(); }},
       {"few values", [=](Random& r, Size, Size) { return real(r.below(3)); }},
+      {"few tenths", [=](Random& r, Size, Size) { return 0.1 * real(r.below(5)); }},
       {"pairs", [=](Random&, Size row, Size axis) { return shared(row / 2, axis); }},
       {"half one point",
        [](Random& r, Size row, Size) { return row % 2 == 0 ? 0.5 : r.uniform(); }},

@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "emst/grid.hpp"
 #include "kernels/kernels.hpp"
 
 namespace entrospan::detail {
@@ -52,31 +53,12 @@ class Offered {
 };
 
 /// Best edges lengthen a little each round, and looking somewhat further than needed spares most
-/// repeat searches. But a radius that falls short only by its rounding allowance means ties.
+/// repeat searches. But a radius that falls short only by its rounding allowance means ties, and
+/// then it is enough to clear those.
 double radius_worth_clearing(double radius, double bound, std::size_t d) {
   constexpr double kTieRatio = 1.001;
-  return radius * kTieRatio < bound ? radius * (1 + 3 / static_cast<double>(d)) : 0;
-}
-
-/// Faster than std::round on the baseline instruction set. The result is always whole.
-double nearest_whole(double value) { return (value + 0x1.8p52) - 0x1.8p52; }
-
-bool are_whole_numbers(const Columns& points, std::size_t n) {
-  for (std::size_t axis = 0; axis < points.d; ++axis) {
-    const double* column = points.values + axis * points.stride;
-    if (!std::all_of(column, column + n,
-                     [](double value) { return nearest_whole(value) == value; }))
-      return false;
-  }
-  return true;
-}
-
-/// Whole coordinates have whole squared distances, so a radius clears up to the next whole number.
-/// That takes back its rounding allowance, without which every tie on a lattice means a search.
-void round_up(double* radii, std::size_t count) {
-  for (double* radius = radii; radius < radii + count; ++radius) {
-    if (*radius < 0x1p20) *radius = std::max(*radius, nearest_whole(*radius + 0.25));
-  }
+  return radius * kTieRatio < bound ? radius * (1 + 3 / static_cast<double>(d))
+                                    : radius * kTieRatio;
 }
 
 }  // namespace
@@ -85,7 +67,7 @@ void Boruvka::span(const Columns& points, std::size_t n, NeighbourSource& source
                    SquaredEdge* edges, Team& team) {
   points_ = points;
   source_ = &source;
-  whole_numbers_ = are_whole_numbers(points, n);
+  least_square_ = least_square_on_grid(points, n);
   radii_.reserve(n);
   // One slab holds all that a small input can need, so later ones allocate nothing.
   slab_size_ = std::max(n / 4, std::min<std::size_t>(2 * kListSize * n, 1U << 19U));
@@ -125,8 +107,10 @@ void Boruvka::list_candidates(Chunk& chunk, Team& team, std::size_t worker) {
     for (Index first = whole.begin; first < whole.end; first += kLeafSize) {
       const Span span{first, std::min<Index>(whole.end, first + kLeafSize)};
       meter.add(source_->list(group, span, lists, worker) * points_.d);
-      std::copy_n(lists.radii, size_of(span), &radii_[first]);
-      if (whole_numbers_) round_up(&radii_[first], size_of(span));
+      // A grid's step takes back the rounding allowance, for which every tie would need a search.
+      std::transform(lists.radii, lists.radii + size_of(span), &radii_[first], [&](double radius) {
+        return radius > 0 ? std::max(radius, least_square_) : 0;
+      });
       candidates.end = kernels().list_candidate_edges(points_, span, lists, chunk.points.begin,
                                                       radii_.data(), candidates.end);
     }

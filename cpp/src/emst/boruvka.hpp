@@ -25,7 +25,7 @@ class Boruvka {
   void search_uncertain_points(Chunk& chunk, Team& team, std::size_t worker);
   void accept_offers();
 
-  bool whole_numbers_ = false;
+  double least_square_ = 0;
   Columns points_{};
   NeighbourSource* source_ = nullptr;
   Forest forest_;

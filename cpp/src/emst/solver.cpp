@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emst/edge_sort.hpp"
+#include "emst/grid.hpp"
 #include "kernels/kernels.hpp"
 
 namespace entrospan::detail {
@@ -22,9 +23,11 @@ bool Solver::suits_prim(std::size_t n, std::size_t d) const {
   return n <= 256 || (n <= 256 * std::clamp<std::size_t>(d, 4, 6) && n * d <= 16384);
 }
 
-/// Prim's algorithm is slower when it has to remember each edge's ends.
+/// Prim's algorithm is slower when it has to remember each edge's ends, and gains nothing from
+/// ties.
 bool Solver::tree_wins_with_ends(PointView points) const {
-  return engine_ == Engine::kAutomatic && points.d <= 3 && points.n > 896;
+  if (engine_ != Engine::kAutomatic || points.n <= 640) return false;
+  return points.d <= 3 ? points.n > 896 : points.d >= 6 && looks_like_grid(points);
 }
 
 double* Solver::prim_scratch(WindowsView windows) {
