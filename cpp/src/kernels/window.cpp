@@ -50,7 +50,7 @@ HWY_INLINE Vec<float> normal_quantile(Vec<float> tail) {
 /// sin(pi x) for |x| <= 1/2, to 2e-7.
 HWY_INLINE Vec<float> sin_pi(Vec<float> x) {
   constexpr float kSeries[] = {1.0F,         -1.0F / 6,     1.0F / 120,
-                               -1.0F / 5040, 1.0F / 362880, -1.0F / 39916800};
+                               -1.0F / 5040, 1.0F / 362880, -1.0F / 39916800.0F};
   const auto angle = x * splat(3.14159265F);
   return angle * polynomial(angle * angle, kSeries);
 }

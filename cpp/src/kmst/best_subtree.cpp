@@ -25,7 +25,8 @@ class SubtreeTables {
 
   /// The lightest subtree on k nodes that hangs from `node`, once all its children are folded.
   [[nodiscard]] double weight_at(Index node) const {
-    return tables_[node].size == k_ ? entries_[tables_[node].start + k_ - 1] : kUnreachable;
+    if (tables_[node].size != k_) return kUnreachable;
+    return entries_[tables_[node].start + k_ - 1];
   }
 
   void fold_into_parent(Index node) {
@@ -52,7 +53,8 @@ class SubtreeTables {
     const Table own = tables_[node];
     const Table old = before_[node];
     std::size_t best_share = 0;
-    double best = edges < old.size ? entries_[old.start + edges] : kUnreachable;
+    double best = kUnreachable;
+    if (edges < old.size) best = entries_[old.start + edges];
     for (std::size_t share = std::max(edges + 1, old.size + 1) - old.size;
          share <= std::min(edges, own.size); ++share) {
       const double weight = entries_[old.start + edges - share] + tree_.weights[node] +
