@@ -21,7 +21,9 @@ def markdown(docstring: str) -> str:
         elif title == "Notes":
             text += body
         else:
-            items = re.sub(r"^(\S.*)", lambda line: f"- `{line[1].replace('`', '')}`", body, flags=re.MULTILINE)
+            items = re.sub(
+                r"^(\S.*)", lambda line: f"- `{line[1].replace('`', '')}`", body, flags=re.MULTILINE
+            )
             text += f"{title}:\n\n{items}"
     return text.strip()
 

@@ -44,12 +44,24 @@ def as_points(
     return points
 
 
-def as_windows(windows: ArrayLike, name: str = "windows") -> FloatArray:
+def as_rows(x: Any, dim: int) -> Any:
+    """Make a lone point of `dim` > 1 values a row, keeping its labels. Anything else passes."""
+    is_flat = isinstance(x, list | tuple) and len(x) == dim and np.isscalar(x[0])
+    if dim == 1 or not (is_flat or getattr(x, "shape", ()) == (dim,)):
+        return x
+    return x.to_frame().T if hasattr(x, "iloc") else [x]
+
+
+def as_windows(
+    windows: ArrayLike, name: str = "windows", *, one_column: bool = False
+) -> FloatArray:
     """Return `windows` as a C-ordered float64 array of shape (b, n, d); b may be 0.
 
-    Values are not checked: the core does that as it reads each window.
+    With `one_column`, (b, n) will do. The core checks the values as it reads each window.
     """
     array = windows if type(windows) is np.ndarray else _as_array(windows, name)
+    if array.ndim == 2 and one_column:
+        array = array[..., np.newaxis]
     if array.ndim != 3:
         raise ValueError(
             f"{name} must have shape (windows, points, columns), got shape {array.shape}; "

@@ -170,3 +170,14 @@ def test_a_small_sample_is_refused_with_the_size_needed():
     with pytest.raises(ValueError, match="need at least 4934"):
         es.Detector(SAMPLE[:4933], 50)
     assert es.Detector(SAMPLE[:4934], 50).window == 50
+
+
+def test_single_points_and_single_columns_need_no_extra_axis(rng):
+    frame = pd.DataFrame(rng.normal(size=(40, 2)), columns=["a", "b"])
+    detector = es.Detector(Gaussian(pd.Series({"a": 0, "b": 1}), 1), 20)
+    expected = detector.update(frame)
+    for points in (frame.to_numpy(), frame.to_numpy().tolist(), frame[["b", "a"]].iloc):
+        detector.reset()
+        assert_same_rows([detector.update(points[row]) for row in range(40)], expected)
+    detector, column = es.Detector(stats.norm(), 20), frame["a"].to_numpy()
+    assert_same_rows([detector.update(column)], detector.score(column.reshape(2, 20)))

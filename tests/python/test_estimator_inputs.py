@@ -36,6 +36,26 @@ def test_rounding_and_repeats_do_not_move_the_value(estimate, order):
         assert estimate(x, order=order, **options).value == pytest.approx(expected, abs=0.04)
 
 
+def test_a_few_rows_stuck_at_one_value_are_left_out():
+    x = X.copy()
+    x[:200, 0] = 0.123456
+    assert es.renyi_entropy(x, order=1).value == es.renyi_entropy(X[200:], order=1).value
+
+
+def test_rows_may_come_in_any_order():
+    x = np.random.default_rng(1).normal(size=(32_768, 2))
+    x[::2] += 9
+    expected = np.log(2 * np.pi * np.e) + np.log(2)
+    for rows in (x, x[x[:, 0].argsort()]):
+        assert es.renyi_entropy(rows, order=1).value == pytest.approx(expected, abs=0.02)
+
+
+def test_a_rounded_variable_shares_its_whole_entropy_with_its_negative():
+    levels = np.random.default_rng(1).integers(4, size=8000)
+    estimate = es.renyi_mutual_information(levels, 3 - levels, order=1)
+    assert estimate.value == pytest.approx(np.log(4), abs=0.1)
+
+
 def test_eight_bit_data():
     pixels = (128 + 20 * X).round().astype(np.uint8)
     expected = es.renyi_entropy(X).value + 2 * np.log(20)
@@ -104,6 +124,7 @@ def test_a_frames_columns_are_matched_by_name():
         (np.column_stack([X[:, 0], np.ones(4000)]), r"column \S+ of .* is constant"),
         (np.column_stack([X[:, 0], 3 - 2 * X[:, 0]]), "linearly dependent"),
         (X[:50].repeat(20, axis=0), "mostly repeated rows"),
+        (np.column_stack([X[:, 0], X[:, 1].clip(0)]), "on no grid .0 appears"),
     ],
 )
 def test_data_with_no_density_is_refused(estimate, x, message):

@@ -16,6 +16,7 @@ from entrospan._validation import (
     Seed,
     as_integer,
     as_points,
+    as_rows,
     as_windows,
     child_generator,
     column_names,
@@ -154,17 +155,20 @@ class Detector:
         if isinstance(windows, list | tuple):
             windows = [match_columns(part, self._flattening.columns, "windows") for part in windows]
         scoring = self._scoring_from(self._flattening.known_steps)
-        return self._detections(scoring.score(as_windows(windows)), self.window)
+        return self._detections(
+            scoring.score(as_windows(windows, one_column=self._plan.dim == 1)), self.window
+        )
 
     def update(self, points: ArrayLike) -> Detections:
-        """Add points of shape (n, d) to the stream, and test the windows that they finish.
+        """Add points of shape (n, d), or one point, and test the windows that they finish.
 
         Chunks may have any size, without effect on the results. If this raises, the stream is as
         it was before the call.
         """
         with self._lock:
             columns = self._columns
-            if type(points) is not np.ndarray:
+            if type(points) is not np.ndarray or points.ndim == 1:
+                points = as_rows(points, self._plan.dim)
                 columns = columns or column_names(points)
                 points = match_columns(points, columns, "points")
             chunk = as_points(points, "points", allow_empty=True, check_finite=False)

@@ -104,8 +104,10 @@ def _pooled(
 
 def _is_bounded(readings: Sequence[Reading], start: Warped, tilt: float) -> bool:
     is_divergence = start.scores is not None
-    is_gaussian = len(readings) == 1 and not readings[0].white.parameters
-    if is_divergence == (tilt > 0) or (is_gaussian and start.size >= _SURELY_GAUSSIAN):
+    is_gaussian = (
+        len(readings) == 1 and readings[0].white.is_linear and start.size >= _SURELY_GAUSSIAN
+    )
+    if is_divergence == (tilt > 0) or (is_gaussian and tilt <= 0.5):
         return True
     surprises = np.concatenate([each.surprises - math.log(each.n) for each in readings])
     if is_divergence:

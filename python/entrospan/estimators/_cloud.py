@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from entrospan._validation import FloatArray
+from entrospan._validation import FloatArray, IndexArray
 
 CHARGE = 1.5  # in nats, for each fitted parameter; Akaike's would be 1
 LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
@@ -114,8 +114,15 @@ def energies_of(cloud: FloatArray) -> FloatArray:
 
 
 def thinned(cloud: FloatArray, most: int) -> FloatArray:
-    """Return at most `most` points, evenly picked."""
-    return np.ascontiguousarray(cloud[..., :: 1 + (cloud.shape[-1] - 1) // most])
+    """Return at most `most` points, from all over the rows. A stride would alias periodic ones."""
+    n = cloud.shape[-1]
+    return cloud if n <= most else cloud.take(_picks(n, most), axis=-1)
+
+
+@lru_cache(maxsize=16)
+def _picks(n: int, count: int) -> IndexArray:
+    starts = np.arange(count + 1) * n // count
+    return starts[:-1] + np.random.default_rng(0).integers(np.diff(starts))
 
 
 def log_deviations(cloud: FloatArray) -> FloatArray:

@@ -12,7 +12,7 @@ from entrospan._validation import Seed, as_points, column_names, match_columns
 from entrospan.estimators._estimate import Estimate
 from entrospan.estimators._learned import mutual_information
 from entrospan.estimators._request import Request
-from entrospan.estimators._sample import clean
+from entrospan.estimators._sample import clean, require_full_rank, without_repeats
 from entrospan.reference import as_reference, is_sample
 
 Method = Literal["auto", "paper"]
@@ -165,8 +165,12 @@ def renyi_mutual_information(
         for name, given, points in (("x", x, first), ("y", y, second))
         for label in column_names(given) or range(points.shape[1])
     )
-    joint = clean(np.hstack([first, second]), resolution, "(x, y)", labels)
-    variables = np.hsplit(joint.continuous(request.draw), [first.shape[1]])
+    joint = without_repeats(np.hstack([first, second]), resolution, "(x, y)", labels).continuous(
+        request.draw
+    )
+    # Two rounded variables that always agree share a finite amount, so spreading comes first.
+    require_full_rank(joint, "(x, y)", labels)
+    variables = np.hsplit(joint, [first.shape[1]])
     return request.collect(
         mutual_information(variables, request.orders, request.draw, request.workers)
     )

@@ -21,6 +21,8 @@ from entrospan.estimators._quadratic import Quadratic
 from entrospan.estimators._reading import MAP_ERROR
 from entrospan.estimators._sample import Draw, standardise
 
+_LEAST_POINTS_ACROSS = 1.6  # the d-th root of n; below it, neighbours are hardly nearer than others
+
 
 class LearnedDensity:
     """A sample's maps, and what they leave of its departure from a standard normal.
@@ -39,8 +41,10 @@ class LearnedDensity:
         self.biases = [Figure(0.0, 0.0)] * len(orders)
         self.own_misfits = None
         if len(readings) > 1 or readings[0].fits_badly:
-            self.own_misfits = local_misfits(self.white, workers)
-            own = Warped.against_normal(self.white.cloud).weighted(-self.own_misfits)
+            own = Warped.against_normal(self.white.cloud)
+            if len(points) > _LEAST_POINTS_ACROSS ** points.shape[1]:
+                self.own_misfits = local_misfits(self.white, workers)
+                own = own.weighted(-self.own_misfits)
             entropies = auto_entropy(own, orders, own.size, draw, workers)
             self.biases = _without_moments(entropies, orders, [self.white])
 

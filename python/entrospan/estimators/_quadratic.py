@@ -98,7 +98,7 @@ class Quadratic:
         """As `optimism`, for the same."""
         d = len(self.slopes)
         pulls, shifts = self._seen_from_reference()
-        inflation = (d + 1) / (m - d - 2)  # of the inverse of a sample's covariance
+        inflation = (d + 1) / (m - 1)  # the share of a sample covariance's inverse that is bias
         lost = inflation * float((pulls + shifts).sum()) / 2 - _log_volume_lost(m, d) + d / (2 * m)
         return (1 - self.tilt) * lost
 

@@ -100,7 +100,8 @@ class Reading:
     def _squared_bias(self, noise: float) -> float:
         """Allow for what the maps and the tree both miss. The factors come from known densities."""
         # A tree sees only part of a misfit, the less the longer its edges are.
-        missed = 1.5 * max(0, -self.misfit - self.chance) * self.d / math.pow(self.n, 1 / self.d)
+        blur = min(self.d / math.pow(self.n, 1 / self.d), 5)
+        missed = 1.5 * blur * max(0, -self.misfit - self.chance)
         if not self.white.parameters:
             return missed**2 + 0.1 * noise
         return missed**2 + 0.7 * noise + (MAP_ERROR * self.d) ** 2 / self.n

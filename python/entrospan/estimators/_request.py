@@ -35,7 +35,7 @@ class Request:
         self._is_scalar = given.ndim == 0
         self._trim = number_in("trim", trim, 0, 1, "[)")
         self._by_paper = one_of("method", method, ("auto", "paper")) == "paper"
-        self._rng = rng
+        self._rng = rng if isinstance(rng, int) and rng >= 0 else np.random.default_rng(rng)
 
     @cached_property
     def _generator(self) -> np.random.Generator:

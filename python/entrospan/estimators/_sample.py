@@ -19,6 +19,8 @@ _LEAST_POINTS = 8
 _DEPENDENT = 1e-12  # the least eigenvalue of a correlation matrix; float32 noise is 1e-14
 _RARE_TIE = 0.02  # where a cell expects fewer points than this, a repeat is a copy
 _TIE_NEIGHBOURS = 4
+_ATOM = 5  # rows that share a value which no grid explains
+_MOST_IN_ATOMS = 0.1
 
 Labels = tuple[object, ...] | None
 Draw = Callable[[int | tuple[int, ...]], FloatArray]  # uniform numbers of a given shape
@@ -59,7 +61,16 @@ def require_enough(n: int, d: int, name: str, which: str = "") -> None:
         )
 
 
-def clean(points: FloatArray, resolution: Resolution, name: str, labels: Labels = None) -> Sample:
+def clean(points: FloatArray, resolution: Resolution, name: str, labels: Labels) -> Sample:
+    """Return finite `points` as a sample with a density."""
+    sample = without_repeats(points, resolution, name, labels)
+    require_full_rank(sample.points, name, labels)
+    return sample
+
+
+def without_repeats(
+    points: FloatArray, resolution: Resolution, name: str, labels: Labels
+) -> Sample:
     """Find the grid of finite `points`, and drop the repeated rows that it does not explain."""
     n, d = points.shape
     require_enough(n, d, name)
@@ -69,7 +80,6 @@ def clean(points: FloatArray, resolution: Resolution, name: str, labels: Labels 
     with np.errstate(over="ignore"):
         gaps = columns[:, 1:] - columns[:, :-1]
     if isinstance(resolution, str) and resolution == "auto" and _are_continuous(gaps):
-        require_full_rank(points, name, labels)
         return Sample(points, np.zeros(d))
     ties = (gaps == 0).sum(axis=1)
     for column in np.flatnonzero(ties == n - 1):
@@ -87,14 +97,8 @@ def clean(points: FloatArray, resolution: Resolution, name: str, labels: Labels 
                 "state the grid's step as `resolution`"
             )
         require_enough(len(points), d, name, " that are distinct")
-    for column in np.flatnonzero((ties >= n / 2) & (steps == 0)):
-        if len(np.unique(points[:, column])) <= len(points) / 2:
-            raise ValueError(
-                f"column {_label(column, labels)} of {name} is mostly repeated values on no grid, "
-                f"so there is no density in {d} dimension(s). If it was rounded, state the step "
-                "as `resolution`"
-            )
-    require_full_rank(points, name, labels)
+    for column in np.flatnonzero((ties > 0) & (steps == 0)):
+        points = _without_atoms(points, column, f"column {_label(column, labels)} of {name}")
     return Sample(points, steps)
 
 
@@ -134,6 +138,19 @@ def require_full_rank(points: FloatArray, name: str, labels: Labels = None) -> N
         f"columns {', '.join(_label(column, labels) for column in involved)} of {name} are "
         f"linearly dependent, so there is no density in {d} dimensions"
     )
+
+
+def _without_atoms(points: FloatArray, column: np.intp, label: str) -> FloatArray:
+    """Drop the few rows in which a continuous column is stuck, clipped or filled in."""
+    values, inverse, counts = np.unique(points[:, column], return_inverse=True, return_counts=True)
+    in_atom = counts[inverse] >= _ATOM
+    if in_atom.mean() > _MOST_IN_ATOMS:
+        raise ValueError(
+            f"{label} has repeated values on no grid ({values[counts.argmax()]:g} appears "
+            f"{counts.max()} times in {len(points)}), so there is no density in {points.shape[1]} "
+            "dimension(s). Drop those rows or, if it was rounded, state the step as `resolution`"
+        )
+    return points[~in_atom]
 
 
 def _are_continuous(gaps: FloatArray) -> bool:
