@@ -35,7 +35,8 @@ function(entrospan_add_kernels)
       ${${instruction_set}_flags} $<$<CONFIG:Debug>:-O1> -Wno-psabi)
     # Kernels keep vectors in arrays, which Arm's scalable vectors do not allow.
     target_compile_definitions(${objects} PRIVATE
-      ENTROSPAN_TARGET=${instruction_set} NDEBUG HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES
+      ENTROSPAN_TARGET=${instruction_set} HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES
+      HWY_IS_DEBUG_BUILD=0  # its assertions would need libhwy
       "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
     target_sources(entrospan PRIVATE $<TARGET_OBJECTS:${objects}>)
   endforeach()
