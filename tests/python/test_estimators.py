@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, special, stats
 from scipy.sparse.csgraph import minimum_spanning_tree
-from scipy.spatial import distance_matrix
+from scipy.spatial.distance import cdist
 
 import entrospan as es
 from entrospan.reference import Gaussian, Uniform
@@ -113,7 +113,7 @@ def test_mutual_information_of_vectors_ignores_their_own_shapes(rng):
 
 def test_the_papers_method_is_its_equation(rng):
     x = rng.normal(size=(256, 2))
-    length = minimum_spanning_tree(distance_matrix(x, x)).sum()
+    length = minimum_spanning_tree(cdist(x, x)).sum()
     uniform_length = 10.671
     expected = 2 * np.log(length / uniform_length)
     assert es.renyi_entropy(x, method="paper").value == pytest.approx(expected, abs=0.015)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from scipy.sparse.csgraph import minimum_spanning_tree
-from scipy.spatial import distance_matrix
+from scipy.spatial.distance import cdist
 
 import entrospan as es
 
@@ -41,7 +41,7 @@ def test_a_large_sample_shows_a_small_shift(rng):
 
 def test_two_samples_by_enumeration(rng):
     pooled = np.vstack([rng.normal(size=(5, 1)), rng.normal(1.5, size=(7, 1))])
-    first, second = minimum_spanning_tree(distance_matrix(pooled, pooled)).nonzero()
+    first, second = minimum_spanning_tree(cdist(pooled, pooled)).nonzero()
     labels = np.array([np.isin(range(12), rows) for rows in itertools.combinations(range(12), 5)])
     in_x = (labels[:, first] & labels[:, second]).sum(axis=1)
     in_y = (~labels[:, first] & ~labels[:, second]).sum(axis=1)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.sparse.csgraph import minimum_spanning_tree
-from scipy.spatial import KDTree, distance_matrix
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 from sklearn.metrics import matthews_corrcoef, roc_auc_score
 
 from entrospan.outliers import KMSTOutlierDetector
@@ -86,7 +87,7 @@ def test_the_tree_is_the_minimal_one_on_the_support(background):
     tree = detector.tree_
     np.testing.assert_array_equal(tree.vertices, np.flatnonzero(detector.support_))
     assert tree.total_length() == pytest.approx(
-        minimum_spanning_tree(distance_matrix(kept, kept)).sum()
+        minimum_spanning_tree(cdist(kept, kept)).sum()
     )
     ends = points[tree.edges]
     np.testing.assert_allclose(np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1), tree.lengths)
