@@ -23,6 +23,8 @@ function(entrospan_add_kernels)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     list(APPEND instruction_sets avx2 avx512)
     target_compile_definitions(entrospan PRIVATE ENTROSPAN_X86_TARGETS)
+  elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    set(baseline_flags -march=armv8-a+crypto)  # Highway 1.0 asks for it, though no kernel uses it
   endif()
 
   foreach(instruction_set IN LISTS instruction_sets)

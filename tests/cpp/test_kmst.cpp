@@ -80,6 +80,11 @@ TEST_CASE("a large cluster is found though the path starts in a small, denser on
   CHECK(tree.vertices.front() >= 300);
 }
 
+TEST_CASE("short edges are told apart beside one whose weight dwarfs theirs beyond float64") {
+  const std::vector<double> values{1e300, 1e100, 0, 5, 6, 7, 20};
+  CHECK((kmst({values.data(), 7, 1}, 3, {3}).vertices == std::vector<Row>{3, 4, 5}));
+}
+
 TEST_CASE("cells drop far-out points in few dimensions or many") {
   for (const std::size_t d : {1U, 2U, 20U}) {
     Cloud cloud = uniform_cloud(2000, d);

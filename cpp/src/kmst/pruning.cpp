@@ -21,28 +21,41 @@ namespace {
 
 double raise(double length, double power) { return power == 1 ? length : std::pow(length, power); }
 
-/// Edge weights in proportion to length^power, in units that keep any sum of them finite.
-std::vector<double> relative_weights(const SpanningTree& tree, double power) {
-  std::vector<double> weights = tree.lengths;
-  if (weights.empty() || weights.back() == 0) return weights;
-  const double longest = std::min(weights.back(), std::numeric_limits<double>::max());
-  for (double& weight : weights) weight = raise(std::min(weight, longest) / longest, power);
-  return weights;
-}
+constexpr double kLightestWeight = 1e-150;
 
-/// A point in the first cluster to reach sqrt(n) points as the edges are added, shortest first.
-Index core_row(const SpanningTree& tree) {
-  const std::size_t n = tree.vertices.size();
-  DisjointSets clusters(n);
-  for (const auto& [a, b] : tree.edges) {
+struct Cluster {
+  Index row;
+  double longest_edge;
+};
+
+/// The first cluster to reach `size` points as the edges are added, shortest first.
+Cluster first_cluster(const SpanningTree& tree, std::size_t size) {
+  DisjointSets clusters(tree.vertices.size());
+  for (std::size_t i = 0; i < tree.edges.size(); ++i) {
+    const auto [a, b] = tree.edges[i];
     const Index root = clusters.unite(static_cast<Index>(a), static_cast<Index>(b));
-    if (clusters.size_of(root) * clusters.size_of(root) >= n) return root;
+    if (clusters.size_of(root) >= size) return {root, tree.lengths[i]};
   }
-  return 0;
+  return {0, 0};
 }
 
-RootedTree hang_from_core(const SpanningTree& tree, double power) {
-  return hang(tree, relative_weights(tree, power), core_row(tree));
+/// A length in whose units the weight of a light tree on k points neither overflows nor underflows.
+double unit_for(const SpanningTree& tree, double power, std::size_t k) {
+  const auto shortest = std::upper_bound(tree.lengths.begin(), tree.lengths.end(), 0.0);
+  if (shortest == tree.lengths.end()) return 1;
+  const double longest = std::min(tree.lengths.back(), std::numeric_limits<double>::max());
+  if (raise(*shortest / longest, power) > kLightestWeight) return longest;
+  return std::min(longest, std::max(*shortest, first_cluster(tree, k).longest_edge));
+}
+
+/// Weighs the edges in proportion to length^power, for subtrees of up to k points.
+RootedTree hang_from_core(const SpanningTree& tree, double power, std::size_t k) {
+  const double unit = unit_for(tree, power, k);
+  std::vector<double> weights = tree.lengths;
+  for (double& weight : weights)
+    weight = std::min(raise(weight / unit, power), 1 / kLightestWeight);
+  const double core_size = std::ceil(std::sqrt(static_cast<double>(tree.vertices.size())));
+  return hang(tree, weights, first_cluster(tree, static_cast<std::size_t>(core_size)).row);
 }
 
 /// The part of a full tree between the rows for which is_kept(row) holds, of which there are k.
@@ -93,7 +106,7 @@ Selection lightest_selection(const RootedTree& tree, std::size_t k, Team& team) 
 
 SpanningTree shortest_tree(PointView points, std::size_t k, double power, Team& team) {
   const SpanningTree full = spanning_tree(points, team);
-  const Selection selection = lightest_selection(hang_from_core(full, power), k, team);
+  const Selection selection = lightest_selection(hang_from_core(full, power, k), k, team);
   std::vector<std::uint8_t> kept(points.n);
   for (const Index row : selection.rows) kept[row] = 1;
   return restrict_to(full, k, [&](Row row) { return kept[static_cast<std::size_t>(row)]; });
@@ -134,7 +147,7 @@ PruningPath pruning_path(PointView points, double power, const Execution& execut
   detail::require_power(power);
   detail::Team team(execution, detail::useful_threads(points));
   SpanningTree full = detail::spanning_tree(points, team);
-  const detail::RootedTree rooted = detail::hang_from_core(full, power);
+  const detail::RootedTree rooted = detail::hang_from_core(full, power, points.n);
   const std::vector<detail::Index> nodes = detail::growth_order(rooted, team);
 
   const std::size_t n = points.n;
