@@ -1,6 +1,6 @@
 """The densities that the estimators are measured on.
 
-MAIN, STRESS and VARIED guided the design. UNTUNED was written beforehand and run only afterwards.
+MAIN, STRESS and VARIED guided the design. UNTUNED was written beforehand, and did not.
 """
 
 from __future__ import annotations

@@ -130,7 +130,7 @@ def peers(options: Namespace) -> None:
         seconds = race(runners if n <= 10_000 else runners[:-1], batch, 5)
         label = f"{batch.shape[1]:,} x {d}"
         times[label] = dict(zip(names, seconds, strict=False))
-        print_row(label, (1e3 * value for value in seconds), 3)
+        print_row(label, (1e3 * times[label].get(name, np.nan) for name in names), 3)
     draw_chart(times, racing.ROOT / "docs" / "images" / "speed.png")
 
 

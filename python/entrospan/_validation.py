@@ -44,6 +44,19 @@ def as_points(
     return points
 
 
+def as_two_samples(
+    x: ArrayLike, y: ArrayLike, names: tuple[str, str]
+) -> tuple[FloatArray, FloatArray]:
+    """Return both as points, with the columns of `y` in the order of those of `x`."""
+    first = as_points(x, names[0])
+    second = as_points(match_columns(y, column_names(x), names[1]), names[1])
+    if first.shape[1] != second.shape[1]:
+        raise ValueError(
+            f"{names[0]} has {first.shape[1]} column(s), but {names[1]} has {second.shape[1]}"
+        )
+    return first, second
+
+
 def as_rows(x: Any, dim: int) -> Any:
     """Make a lone point of `dim` > 1 values a row, keeping its labels. Anything else passes."""
     is_flat = isinstance(x, list | tuple) and len(x) == dim and np.isscalar(x[0])

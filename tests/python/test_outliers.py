@@ -86,9 +86,7 @@ def test_the_tree_is_the_minimal_one_on_the_support(background):
     kept = points[detector.support_]
     tree = detector.tree_
     np.testing.assert_array_equal(tree.vertices, np.flatnonzero(detector.support_))
-    assert tree.total_length() == pytest.approx(
-        minimum_spanning_tree(cdist(kept, kept)).sum()
-    )
+    assert tree.total_length() == pytest.approx(minimum_spanning_tree(cdist(kept, kept)).sum())
     ends = points[tree.edges]
     np.testing.assert_allclose(np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1), tree.lengths)
 

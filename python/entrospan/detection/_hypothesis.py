@@ -9,14 +9,13 @@ from numpy.typing import ArrayLike
 
 from entrospan import _core
 from entrospan._rounding import Resolution, grid_steps, spread, stated_steps
+from entrospan._scaling import ColumnScaling
 from entrospan._validation import (
     FloatArray,
     Seed,
     as_integer,
-    as_points,
+    as_two_samples,
     child_generator,
-    column_names,
-    match_columns,
     worker_count,
 )
 from entrospan.detection._calibration import Plan, calibrate, draw_seed, uniform_calibration
@@ -140,7 +139,8 @@ def two_sample_test(
     count, threads = as_integer("n_resamples", n_resamples), worker_count(workers)
     generator = child_generator(rng)
     first, second = _read_samples(x, y, ("x", "y"), generator)
-    pooled = _standardised(np.vstack([first, second]))
+    pooled = np.vstack([first, second])
+    pooled = ColumnScaling.robust(pooled).apply(pooled)
     # Copies of a point would all hang from one of them, and such a hub drowns the other edges.
     pooled += _JITTER * generator.random(pooled.shape)
     statistic, pvalue = _core.two_sample_test(
@@ -153,12 +153,7 @@ def _read_samples(
     x: ArrayLike, y: ArrayLike, names: tuple[str, str], generator: np.random.Generator
 ) -> tuple[FloatArray, FloatArray]:
     """Return both samples with their columns in one order, and without unequal rounding."""
-    first = as_points(x, names[0])
-    second = as_points(match_columns(y, column_names(x), names[1]), names[1])
-    if first.shape[1] != second.shape[1]:
-        raise ValueError(
-            f"{names[0]} has {first.shape[1]} column(s), but {names[1]} has {second.shape[1]}"
-        )
+    first, second = as_two_samples(x, y, names)
     # A shared grid is left alone, so that the test stays exact.
     steps = grid_steps(first), grid_steps(second)
     unequal = _is_coarser(first, second, *steps) | _is_coarser(second, first, *steps[::-1])
@@ -177,15 +172,3 @@ def _is_coarser(
         cells = (others[:, column] - points[0, column]) / steps[column]
         coarser[column] = np.mean(np.abs(cells - np.rint(cells)) > 0.15) > 0.25
     return coarser
-
-
-def _standardised(points: FloatArray) -> FloatArray:
-    """Centre and scale each column in a way that a few wild values cannot move."""
-    _, exponents = np.frexp(np.abs(points).max(axis=0))
-    scaled: FloatArray = np.ldexp(points, -exponents)  # exact, and no difference can overflow
-    scaled -= np.median(scaled, axis=0)
-    for column in scaled.T:
-        # Leaving out the values at the centre serves a column that is mostly one value.
-        gaps = np.abs(column[column != 0])
-        column /= max(np.median(gaps), 1e-300) if len(gaps) else 1
-    return scaled

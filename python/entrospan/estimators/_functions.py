@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from entrospan._rounding import Resolution
-from entrospan._validation import Seed, as_points, column_names, match_columns
+from entrospan._validation import Seed, as_points, as_two_samples, column_names
 from entrospan.estimators._estimate import Estimate
 from entrospan.estimators._learned import mutual_information
 from entrospan.estimators._request import Request
@@ -111,12 +111,7 @@ def renyi_divergence(
         sample = clean(reference.read(x), resolution, "x", reference.columns or column_names(x))
         return request.collect(request.divergence(sample.normal_scores(reference, request.draw)))
     labels = column_names(x)
-    points = as_points(x)
-    others = as_points(match_columns(reference, labels, "reference"), "reference")
-    if others.shape[1] != points.shape[1]:
-        raise ValueError(
-            f"the reference has {others.shape[1]} column(s), but x has {points.shape[1]}"
-        )
+    points, others = as_two_samples(x, reference, ("x", "reference"))
     points = clean(points, resolution, "x", labels).continuous(request.draw)
     others = clean(others, resolution, "reference", labels).continuous(request.draw)
     return request.collect(request.divergence_from_sample(points, others))

@@ -19,6 +19,7 @@ MAP_ERROR = 0.35  # what fitted maps get wrong, in nats a column, times the root
 _NOISE_POINTS = 4096  # much larger trees are too few to show their own variance
 _OVERFIT = 0.25  # nats a parameter: the maps gain less from noise than a full fit would
 _SIGNIFICANT = 2.5
+_NEGLIGIBLE = 0.005  # nats: the tree corrects so little well enough, with no closer look
 
 
 class Reading:
@@ -41,7 +42,7 @@ class Reading:
 
     @property
     def fits_badly(self) -> bool:
-        return self.misfit < -_SIGNIFICANT * self.chance
+        return self.misfit < -max(_SIGNIFICANT * self.chance, _NEGLIGIBLE)
 
     def entropy(self, tilt: float) -> tuple[float, float]:
         """Return the estimate and its mean squared error."""

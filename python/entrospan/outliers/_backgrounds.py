@@ -11,10 +11,10 @@ from scipy import special
 
 from entrospan import _core
 from entrospan._rounding import Resolution, grid_steps, spread
+from entrospan._scaling import LARGEST_COORDINATE, ColumnScaling
 from entrospan._validation import FloatArray
 from entrospan.outliers._density import log_volumes
 from entrospan.outliers._distinct import distinct_rows
-from entrospan.outliers._scaling import LARGEST_COORDINATE, ColumnScaling
 from entrospan.reference import Reference
 
 _FAR_POINTS_EXPECTED = 0.05  # in a whole sample of pure clutter
@@ -63,7 +63,9 @@ class KnownBackground:
 
     def probes(self, rng: np.random.Generator) -> FloatArray:
         count = max(self._count, min(8 * self._count, 2**15))
-        return _on_cube_sheet(rng.random((count, self._reference.dim)))
+        probes = rng.random((count, self._reference.dim))
+        probes[:, 0].sort()  # so that successive queries visit the same part of the index
+        return _on_cube_sheet(probes)
 
 
 class SampledBackground:

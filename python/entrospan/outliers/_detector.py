@@ -11,6 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from entrospan._rounding import Resolution, stated_steps
+from entrospan._scaling import ColumnScaling
 from entrospan._validation import (
     FloatArray,
     IndexArray,
@@ -27,7 +28,6 @@ from entrospan._validation import (
 from entrospan.outliers._backgrounds import KnownBackground, SampledBackground
 from entrospan.outliers._density import DensityModel
 from entrospan.outliers._distinct import DistinctRows, distinct_rows
-from entrospan.outliers._scaling import ColumnScaling
 from entrospan.outliers._share import clutter_cutoff, signal_cutoff, stray_cutoff
 from entrospan.reference import as_reference, is_sample
 from entrospan.trees import SpanningTree, emst
@@ -78,7 +78,7 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         The kept points, ``scores_ >= offset_``. They may form several clusters.
     tree_ : SpanningTree
         Their minimal spanning tree, as rows of `X`. It is measured after flattening if the
-        background is a distribution, and in the units of `X` otherwise.
+        background is a distribution, and in the units of `X` otherwise. It is built on first use.
     offset_ : float
         The lowest score that is kept; infinite if none is.
     contamination_ : float

@@ -1,4 +1,4 @@
-"""The space in which points are compared when there is no background: columns on one scale."""
+"""Puts columns on one scale, so that distances do not depend on their units."""
 
 from __future__ import annotations
 
