@@ -73,10 +73,14 @@ class Warped:
         return replace(self, cloud=cloud, log_jacobians=self.log_jacobians[chosen], scores=scores)
 
     @cached_property
+    def _covariance(self) -> FloatArray:
+        gaps = centred(self.cloud)
+        return np.asarray(gaps @ gaps.T / (self.size - 1))
+
+    @cached_property
     def principal(self) -> tuple[FloatArray, FloatArray]:
         """The variances along the principal axes, ascending, and those axes as columns."""
-        gaps = centred(self.cloud)
-        return np.linalg.eigh(gaps @ gaps.T / (self.size - 1))
+        return np.linalg.eigh(self._covariance)
 
     @cached_property
     def white(self) -> Warped:
@@ -99,8 +103,7 @@ class Warped:
     @cached_property
     def cost(self) -> float:
         """Minus a Gaussian fit's log likelihood, up to a constant, plus the parameters' charge."""
-        gaps = centred(self.cloud)
-        log_volume = np.linalg.slogdet(gaps @ gaps.T / (self.size - 1))[1] / 2
+        log_volume = np.linalg.slogdet(self._covariance)[1] / 2
         return float(self.log_jacobians.sum() + self.size * log_volume) + CHARGE * self.parameters
 
 

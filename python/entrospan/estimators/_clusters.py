@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from entrospan._validation import FloatArray
-from entrospan.estimators._cloud import CHARGE, Warped, centred, thinned
+from entrospan.estimators._cloud import CHARGE, Warped, centred, gaussian_parameters, thinned
 from entrospan.estimators._sample import Draw
 
 _MOST_COLUMNS = 16  # a fit's cost grows with their cube
@@ -32,8 +32,7 @@ def divide(whole: Warped, draw: Draw) -> tuple[list[Warped], float]:
     if len(members) == 1:
         return [], 0.0
     forms = _fit_mixtures(_products(sample), members[:, np.newaxis], _STEPS)[0][:, 0]
-    lifted = _lifted(white)
-    fits = np.array([np.einsum("ij,ij->j", form @ lifted, lifted) for form in forms])
+    fits = _evaluate(forms, white)
     while len(fits) > 1:
         log_chances = special.log_softmax(fits, axis=0)
         labels = (np.exp(log_chances).cumsum(axis=0)[:-1] < draw(n)).sum(axis=0)
@@ -50,7 +49,7 @@ def divide(whole: Warped, draw: Draw) -> tuple[list[Warped], float]:
 def cluster_cost(cluster: Warped, n: int, charge: float = CHARGE) -> float:
     """Return a cluster's cost, with that of its Gaussian and of picking it from `n` points."""
     d, size = len(cluster.cloud), cluster.size
-    parameters = (d + 1) * (d + 2) / 2 * size / (size - d - 2)
+    parameters = (gaussian_parameters(d) + 1) * size / (size - d - 2)
     return cluster.cost + charge * parameters + size * math.log(n / size)
 
 
@@ -83,8 +82,7 @@ def _halve(group: Warped) -> np.typing.NDArray[np.bool_] | None:
     _, chances, fits = _fit_mixtures(products, np.array([guesses, 1 - guesses]), _TRIAL_STEPS)
     fits[chances.sum(axis=2).min(axis=0) < least] = -np.inf
     forms = _fit_mixtures(products, chances[:, [fits.argmax()]], _STEPS)[0][:, 0]
-    lifted = _lifted(group.white.cloud)
-    log_odds = np.einsum("ij,ij->j", (forms[0] - forms[1]) @ lifted, lifted)
+    (log_odds,) = _evaluate(forms[:1] - forms[1:], group.white.cloud)
     in_first = np.asarray(log_odds > 0)
     if not least <= in_first.sum() <= n - least:
         return None
@@ -128,6 +126,12 @@ def _fit_mixtures(
 def _lifted(cloud: FloatArray) -> FloatArray:
     """Add a constant row, so that one matrix can hold a Gaussian's mean and covariance."""
     return np.vstack([np.ones(cloud.shape[1]), cloud])
+
+
+def _evaluate(forms: FloatArray, cloud: FloatArray) -> FloatArray:
+    """Return each quadratic form's value at each point."""
+    lifted = _lifted(cloud)
+    return np.array([np.einsum("ij,ij->j", form @ lifted, lifted) for form in forms])
 
 
 def _products(cloud: FloatArray) -> FloatArray:

@@ -39,9 +39,8 @@ def unbend(state: Warped) -> Warped:
             inside = points[np.newaxis, along].clip(cloud[along].min(), cloud[along].max())
             points = straighten(points, _curves(inside)[0])
             ordered = np.sort(result[column])
-            points[column] = (
-                extend(points[column], ordered, ordered / ordered.std()) * ordered.std()
-            )
+            scale = ordered.std()
+            points[column] = extend(points[column], ordered, ordered / scale) * scale
             return points
 
         logs = _log_spreads(spread, curves) + log_scales.sum()
