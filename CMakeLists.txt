@@ -17,9 +17,11 @@ find_package(Threads REQUIRED)
 
 add_library(entrospan STATIC
   cpp/src/buffer.cpp
+  cpp/src/cores.cpp
   cpp/src/dispatch.cpp
   cpp/src/neighbours.cpp
   cpp/src/parallel.cpp
+  cpp/src/processor.cpp
   cpp/src/validation.cpp
   cpp/src/detect/calibration.cpp
   cpp/src/detect/design.cpp
@@ -64,7 +66,7 @@ target_include_directories(entrospan PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
 )
-target_include_directories(entrospan SYSTEM PRIVATE ${ENTROSPAN_NANOFLANN_DIR})
+target_include_directories(entrospan SYSTEM PRIVATE ${ENTROSPAN_NANOFLANN_INCLUDE})
 target_link_libraries(entrospan PRIVATE Threads::Threads)
 
 entrospan_add_kernels(

@@ -155,7 +155,7 @@ def speed(options: Namespace) -> None:
                 lambda x=x: es.emst(x, workers=1),
                 lambda x=x: infomeasure.entropy(x, approach="renyi", alpha=0.5),
             ]
-            es.estimators._calibration._cache.clear()
+            es._cache.clear()
             first = least_time(calls[0], 1)
             repeat, tree, peer = (least_time(call, 2 + 20_000 // n) for call in calls)
             print_row(f"{name}, {n:,} x {d}", [first / tree, 1e3 * repeat, peer / repeat], 2)

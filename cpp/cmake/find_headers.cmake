@@ -1,79 +1,145 @@
 # Finds a header-only library, or fetches it into the build folder. The system is never changed.
 #
-#   entrospan_find_headers(<result variable> NAME <name> HEADER <path as included>
-#     PACKAGE <Debian package> [CHECK <function(result, folder)>]
-#     [REPOSITORY <url> TAG <tag> COMMIT <hash> [SUBFOLDER <of the repository>]])
+#   entrospan_find_headers(<NAME> HEADER <path as included> PACKAGE <Debian package>
+#     REPOSITORY <url> TAG <tag> COMMIT <hash> [SUBFOLDER <of the repository>]
+#     [READ_VERSION <function(result, folder)> ACCEPTS <oldest>...<newest> ...])
 #
-# Set the result variable yourself to use a copy of your own.
+# Sets ENTROSPAN_<NAME>_INCLUDE. Users name a copy of their own in ENTROSPAN_<NAME>_DIR.
+#
+# The helpers read the ARG_ variables of that call. Each sets `problem`, which is empty on success.
 
-function(entrospan_clone_pinned folder repository tag commit)
-  find_program(ENTROSPAN_GIT git NO_CMAKE_FIND_ROOT_PATH)
-  file(REMOVE_RECURSE "${folder}")
-  execute_process(
-    COMMAND ${CMAKE_COMMAND} -E env GIT_TERMINAL_PROMPT=0
-      ${ENTROSPAN_GIT} clone --quiet --depth 1 --branch ${tag} ${repository} "${folder}"
-    TIMEOUT 90 OUTPUT_QUIET ERROR_QUIET)
-  execute_process(
-    COMMAND ${ENTROSPAN_GIT} "--git-dir=${folder}/.git" rev-parse HEAD
-    OUTPUT_VARIABLE cloned OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  if(NOT cloned STREQUAL commit)
-    message(STATUS "entrospan: could not clone ${repository} at commit ${commit}")
-    file(REMOVE_RECURSE "${folder}")
+function(entrospan_check_folder folder)
+  if(NOT EXISTS "${folder}/${ARG_HEADER}")
+    set(problem "there is no ${ARG_HEADER} in ${folder}" PARENT_SCOPE)
+    return()
   endif()
-endfunction()
-
-function(entrospan_unpack_debian folder package)
-  set(lists "${CMAKE_CURRENT_BINARY_DIR}/_deps/apt")
-  set(apt apt-get -qq "-oDir::State::Lists=${lists}" "-oDir::Cache=${lists}/cache"
-    -oDebug::NoLocking=1)
-  file(MAKE_DIRECTORY "${folder}" "${lists}/partial" "${lists}/cache")
-  execute_process(COMMAND ${apt} update TIMEOUT 180 OUTPUT_QUIET ERROR_QUIET)
-  execute_process(COMMAND ${apt} download ${package} WORKING_DIRECTORY "${folder}"
-    TIMEOUT 180 OUTPUT_QUIET ERROR_QUIET)
-  file(GLOB archive "${folder}/*.deb")
-  if(archive)
-    execute_process(COMMAND dpkg -x "${archive}" "${folder}")
+  set(problem "" PARENT_SCOPE)
+  if(NOT ARG_READ_VERSION)
+    return()
   endif()
-endfunction()
-
-function(entrospan_find_headers result)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG ""
-    "NAME;HEADER;CHECK;REPOSITORY;TAG;COMMIT;SUBFOLDER;PACKAGE" "")
-  set(downloads "${CMAKE_CURRENT_BINARY_DIR}/_deps/${ARG_NAME}")
-
-  foreach(source IN ITEMS given installed git debian)
-    if(source STREQUAL "given")
-      set(folder "${${result}}")
-    elseif(source STREQUAL "installed")
-      unset(folder)
-      find_path(folder ${ARG_HEADER} NO_CACHE)
-    elseif(source STREQUAL "git")
-      if(NOT ARG_REPOSITORY)
-        continue()
-      endif()
-      entrospan_clone_pinned("${downloads}-git" ${ARG_REPOSITORY} ${ARG_TAG} ${ARG_COMMIT})
-      set(folder "${downloads}-git/${ARG_SUBFOLDER}")
-    else()
-      entrospan_unpack_debian("${downloads}-debian" ${ARG_PACKAGE})
-      set(folder "${downloads}-debian/usr/include")
-    endif()
-
-    if(folder AND EXISTS "${folder}/${ARG_HEADER}")
-      set(usable TRUE)
-      if(ARG_CHECK)
-        cmake_language(CALL ${ARG_CHECK} usable "${folder}")
-      endif()
-      if(usable)
-        message(STATUS "entrospan: ${ARG_NAME} from ${folder} (${source})")
-        set(${result} "${folder}" CACHE PATH "The folder that holds ${ARG_HEADER}" FORCE)
-        return()
-      endif()
-      message(STATUS "entrospan: passing over an unsupported ${ARG_NAME} in ${folder}")
+  cmake_language(CALL ${ARG_READ_VERSION} version "${folder}")
+  foreach(range IN LISTS ARG_ACCEPTS)
+    string(REGEX MATCH "^(.+)\\.\\.\\.(.+)$" range "${range}")
+    if(version VERSION_GREATER_EQUAL CMAKE_MATCH_1 AND version VERSION_LESS_EQUAL CMAKE_MATCH_2)
+      return()
     endif()
   endforeach()
+  list(JOIN ARG_ACCEPTS " or " accepted)
+  string(REPLACE "..." " to " accepted "${accepted}")
+  set(problem "${folder} holds version '${version}', not ${accepted}" PARENT_SCOPE)
+endfunction()
 
-  message(FATAL_ERROR
-    "entrospan needs the headers of ${ARG_NAME}, and could neither find nor fetch them. "
-    "Install ${ARG_PACKAGE}, or download ${ARG_NAME} ${ARG_TAG} and pass "
-    "-D${result}=<the folder that holds ${ARG_HEADER}>.")
+# Runs a command in `folder`, unless an earlier one has failed. Sets `output` and `errors` too.
+function(entrospan_try folder program)
+  if(problem)
+    return()
+  endif()
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env GIT_TERMINAL_PROMPT=0 ${program} ${ARGN}
+    WORKING_DIRECTORY "${folder}" TIMEOUT 180 RESULT_VARIABLE status
+    OUTPUT_VARIABLE output OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_VARIABLE complaint)
+  string(APPEND errors "${complaint}")
+  set(output "${output}" PARENT_SCOPE)
+  set(errors "${errors}" PARENT_SCOPE)
+  if(NOT status EQUAL 0)
+    string(STRIP "${program} failed (${status}): ${errors}" problem)
+    set(problem "${problem}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(entrospan_fetch_by_git scratch)
+  set(problem "")
+  set(errors "")
+  entrospan_try("${scratch}" git -c advice.detachedHead=false
+    clone --quiet --depth 1 --branch ${ARG_TAG} "${ARG_REPOSITORY}" files)
+  entrospan_try("${scratch}" git --git-dir=files/.git rev-parse HEAD)
+  if(NOT problem AND NOT output STREQUAL ARG_COMMIT)
+    set(problem "${ARG_TAG} of ${ARG_REPOSITORY} is commit ${output}, not ${ARG_COMMIT}")
+  endif()
+  set(problem "${problem}" PARENT_SCOPE)
+endfunction()
+
+function(entrospan_fetch_by_apt scratch)
+  set(problem "")
+  set(errors "")
+  # The system's sources and proxies apply, but not its hooks, which would act on the system.
+  file(MAKE_DIRECTORY "${scratch}/lists/partial" "${scratch}/cache")
+  file(WRITE "${scratch}/apt.conf" "
+#clear APT::Update;
+#clear AptCli::Hooks;
+#clear DPkg;
+Dir::State::Lists \"${scratch}/lists\";
+Dir::Cache \"${scratch}/cache\";
+Dir::Cache::pkgcache \"\";
+Dir::Cache::srcpkgcache \"\";
+Debug::NoLocking true;
+")
+  entrospan_try("${scratch}" apt-get -qq -c apt.conf update)
+  set(problem "")  # one broken source need not keep the package from another
+  entrospan_try("${scratch}" apt-get -qq -c apt.conf download ${ARG_PACKAGE})
+  file(GLOB archive RELATIVE "${scratch}" "${scratch}/*.deb")
+  entrospan_try("${scratch}" dpkg-deb --extract ${archive} files)
+  set(problem "${problem}" PARENT_SCOPE)
+endfunction()
+
+# A download gets its place only when it is whole, so whatever is there can be used again.
+function(entrospan_fetch tool destination)
+  if(FETCHCONTENT_FULLY_DISCONNECTED)
+    set(problem "not tried, because FETCHCONTENT_FULLY_DISCONNECTED is on" PARENT_SCOPE)
+    return()
+  endif()
+  set(scratch "${destination}-partial")
+  file(REMOVE_RECURSE "${scratch}" "${destination}")
+  file(MAKE_DIRECTORY "${scratch}")
+  cmake_language(CALL entrospan_fetch_by_${tool} "${scratch}")
+  if(NOT problem)
+    file(RENAME "${scratch}/files" "${destination}")
+  endif()
+  file(REMOVE_RECURSE "${scratch}")
+  set(problem "${problem}" PARENT_SCOPE)
+endfunction()
+
+function(entrospan_find_headers name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG ""
+    "HEADER;PACKAGE;REPOSITORY;TAG;COMMIT;SUBFOLDER;READ_VERSION" "ACCEPTS")
+  string(TOUPPER "ENTROSPAN_${name}" prefix)
+  set(${prefix}_DIR "${${prefix}_DIR}" CACHE PATH "Your own folder that holds ${ARG_HEADER}")
+
+  set(given_folder "${${prefix}_DIR}")
+  find_path(installed_folder ${ARG_HEADER} NO_CACHE)
+  set(git_download "${CMAKE_CURRENT_BINARY_DIR}/_deps/${name}-${ARG_TAG}")
+  set(git_folder "${git_download}/${ARG_SUBFOLDER}")
+  set(apt_download "${CMAKE_CURRENT_BINARY_DIR}/_deps/${ARG_PACKAGE}")
+  set(apt_folder "${apt_download}/usr/include")
+  if(NOT given_folder STREQUAL "")
+    set(sources given)
+  elseif(EXISTS "${apt_download}")
+    set(sources installed apt git)  # git has failed here before, perhaps after a long wait
+  else()
+    set(sources installed git apt)
+  endif()
+
+  set(report "")
+  foreach(source IN LISTS sources)
+    set(folder "${${source}_folder}")
+    entrospan_check_folder("${folder}")
+    if(NOT folder)
+      set(problem "none was found")
+    elseif(problem AND DEFINED ${source}_download)
+      entrospan_fetch(${source} "${${source}_download}")
+      if(NOT problem)
+        entrospan_check_folder("${folder}")
+      endif()
+    endif()
+    if(NOT problem)
+      message(STATUS "entrospan: ${name} from ${folder} (${source})")
+      set(${prefix}_INCLUDE "${folder}" PARENT_SCOPE)
+      return()
+    endif()
+    string(REPLACE "\n" "\n    " problem "${problem}")
+    string(APPEND report "  ${source}: ${problem}\n")
+  endforeach()
+
+  message(FATAL_ERROR "entrospan needs the headers of ${name}, and has no usable copy.\n${report}"
+    "Set ${prefix}_DIR to a folder that holds ${ARG_HEADER} of version ${ARG_TAG}, "
+    "or leave it empty and install ${ARG_PACKAGE}.")
 endfunction()

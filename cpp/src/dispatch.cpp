@@ -6,6 +6,7 @@
 
 #include "entrospan/execution.hpp"
 #include "kernels/kernels.hpp"
+#include "processor.hpp"
 
 namespace entrospan::detail {
 
@@ -28,19 +29,15 @@ struct Target {
 
 /// From the least capable to the most.
 std::array<Target, 3> targets() {
-#ifdef ENTROSPAN_X86_TARGETS
-  __builtin_cpu_init();
-  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                        __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-  const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") &&
-                          __builtin_cpu_supports("avx512vl") &&
-                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-  return {{{"baseline", baseline::make_kernels},
-           {"avx2", has_avx2 ? avx2::make_kernels : nullptr},
-           {"avx512", has_avx512 ? avx512::make_kernels : nullptr}}};
-#else
-  return {{{"baseline", baseline::make_kernels}, {"avx2", nullptr}, {"avx512", nullptr}}};
+  std::array<Target, 3> all{
+      {{"baseline", baseline::make_kernels}, {"avx2", nullptr}, {"avx512", nullptr}}};
+#ifdef ENTROSPAN_HAS_AVX2
+  if (supports_avx2()) all[1].make_kernels = avx2::make_kernels;
 #endif
+#ifdef ENTROSPAN_HAS_AVX512
+  if (supports_avx512()) all[2].make_kernels = avx512::make_kernels;
+#endif
+  return all;
 }
 
 Target choose_target() {

@@ -53,7 +53,9 @@ class Nearest {
     std::fill_n(rows, k, 0);
   }
 
-  // NOLINTBEGIN(readability-identifier-naming): nanoflann calls these
+  // NOLINTBEGIN(readability-identifier-naming): nanoflann uses these
+  using DistanceType = double;
+  using IndexType = Index;
   bool addPoint(double square, Index row) {
     if (square < worstDist()) {
       std::size_t rank = k_ - 1;
@@ -89,6 +91,7 @@ struct NeighbourIndex::Implementation {
 };
 
 NeighbourIndex::NeighbourIndex(PointView points) {
+  const IeeeArithmetic arithmetic;
   require_shape(points);
   require_finite(points);
   implementation_ = std::make_unique<Implementation>(points);
@@ -103,6 +106,7 @@ std::size_t NeighbourIndex::size() const { return implementation_->cloud.kdtree_
 std::size_t NeighbourIndex::dimension() const { return implementation_->cloud.d; }
 
 void NeighbourIndex::copy_points(double* values) const {
+  const IeeeArithmetic arithmetic;
   const Cloud& cloud = implementation_->cloud;
   std::transform(cloud.values.begin(), cloud.values.end(), values,
                  [&](double value) { return value / cloud.scale; });

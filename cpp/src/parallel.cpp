@@ -2,17 +2,13 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <cstdlib>
 #include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
-#ifdef __linux__
-#include <sched.h>
-#endif
+#include "cores.hpp"
 
 namespace entrospan::detail {
 namespace {
@@ -23,19 +19,6 @@ constexpr std::size_t kMaxThreads = 256;
 
 /// Unwinds a worker once another has failed. The caller sees that first failure instead.
 struct Abandoned : std::exception {};
-
-std::size_t default_thread_count() {
-  std::size_t cores = std::thread::hardware_concurrency();
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-    cores = static_cast<std::size_t>(CPU_COUNT(&allowed));
-  }
-#endif
-  const char* setting = std::getenv("OMP_NUM_THREADS");
-  const std::size_t limit = setting != nullptr ? std::strtoul(setting, nullptr, 10) : 0;
-  return limit > 0 ? std::min(cores, limit) : cores;
-}
 
 /// Phases follow each other within microseconds, sooner than a sleeping thread wakes.
 template <class Condition>
@@ -66,7 +49,6 @@ class Team::Helpers {
     for (std::thread& thread : threads_) thread.join();
   }
 
-  [[nodiscard]] std::size_t count() const { return threads_.size(); }
   [[nodiscard]] bool failed() const { return failed_.load(std::memory_order_relaxed); }
 
   void share(std::size_t tasks, const Task& body) {
@@ -95,6 +77,7 @@ class Team::Helpers {
   }
 
   void serve(std::size_t worker) {
+    const IeeeArithmetic arithmetic;
     for (std::size_t awaited = 1;; ++awaited) {
       const auto announced = [&] { return phase_ == awaited; };
       spin_briefly_until(announced);
@@ -144,21 +127,26 @@ class Team::Helpers {
 
 Team::Team() = default;
 
-Team::Team(const Execution& execution, std::size_t useful_threads) : execution_(&execution) {
-  if (useful_threads <= 1) return;
-  const std::size_t allowed = execution.workers > 0 ? execution.workers : default_thread_count();
-  const std::size_t threads = std::min({useful_threads, allowed, kMaxThreads});
-  if (threads > 1) {
-    helpers_ = std::make_unique<Helpers>(*this, threads - 1);
-    size_ += helpers_->count();
-  }
-}
+Team::Team(const Execution& execution, std::size_t useful_threads)
+    : execution_(&execution), useful_threads_(std::min(useful_threads, kMaxThreads)) {}
 
 Team::Team(Team& outer, std::size_t outer_worker) : outer_(&outer), outer_worker_(outer_worker) {}
 
 Team::~Team() = default;
 
-void Team::share(std::size_t tasks, const Task& body) { helpers_->share(tasks, body); }
+std::size_t Team::size() const {
+  if (useful_threads_ <= 1) return 1;
+  if (size_ == 0) {
+    const std::size_t workers = execution_->workers;
+    size_ = std::min(useful_threads_, workers > 0 ? workers : usable_cores());
+  }
+  return size_;
+}
+
+void Team::share(std::size_t tasks, const Task& body) {
+  if (!helpers_) helpers_ = std::make_unique<Helpers>(*this, size() - 1);
+  helpers_->share(tasks, body);
+}
 
 void Team::checkpoint(std::size_t worker) {
   if (outer_ != nullptr) outer_->checkpoint(outer_worker_);

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "entrospan/execution.hpp"
+#include "processor.hpp"
 
 namespace entrospan::detail {
 
@@ -15,7 +16,8 @@ constexpr std::size_t divide_rounding_up(std::size_t count, std::size_t divisor)
   return (count + divisor - 1) / divisor;
 }
 
-/// The calling thread (worker 0) and its helpers. A team of one allocates nothing.
+/// The calling thread (worker 0) and its helpers, all in IEEE arithmetic. Until there is work to
+/// share, it starts no thread and allocates nothing.
 class Team {
  public:
   /// One thread that cannot be cancelled.
@@ -28,12 +30,13 @@ class Team {
   Team& operator=(const Team&) = delete;
   ~Team();
 
-  [[nodiscard]] std::size_t size() const { return size_; }
+  /// The most workers that will run. Only the calling thread may ask.
+  [[nodiscard]] std::size_t size() const;
 
   /// Calls body(task, worker) for every task, in no set order, and rethrows the first exception.
   template <class Body>
   void run(std::size_t tasks, const Body& body) {
-    if (size_ > 1 && tasks > 1) {
+    if (tasks > 1 && size() > 1) {
       share(tasks, std::cref(body));
       return;
     }
@@ -60,10 +63,12 @@ class Team {
 
   void share(std::size_t tasks, const Task& body);
 
+  IeeeArithmetic arithmetic_;
   const Execution* execution_ = nullptr;
   Team* outer_ = nullptr;
   std::size_t outer_worker_ = 0;
-  std::size_t size_ = 1;
+  std::size_t useful_threads_ = 1;
+  mutable std::size_t size_ = 0;  // until it is asked for
   std::chrono::steady_clock::time_point next_poll_{};
   std::unique_ptr<Helpers> helpers_;
 };

@@ -4,9 +4,12 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
+#include <limits>
 #include <stdexcept>
 
 #include "kernels/kernels.hpp"
+#include "processor.hpp"
 
 namespace entrospan::detail {
 
@@ -15,8 +18,19 @@ using std::to_string;
 std::string to_text(double value) {
   if (std::isnan(value)) return "NaN";
   std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), "%g", value);
+  // The fewest digits that give the value back. Apple's std::to_chars would need macOS 13.3.
+  for (int digits = 6; digits <= std::numeric_limits<double>::max_digits10; ++digits) {
+    std::snprintf(text.data(), text.size(), "%.*g", digits, value);
+    if (std::strtod(text.data(), nullptr) == value) break;
+  }
   return text.data();
+}
+
+void require_count(const std::string& name, std::size_t count, std::size_t low, std::size_t high) {
+  if (count < low || count > high) {
+    throw std::invalid_argument(name + " must be in [" + to_string(low) + ", " + to_string(high) +
+                                "], got " + to_string(static_cast<std::ptrdiff_t>(count)));
+  }
 }
 
 void require_within_limits(std::size_t n, std::size_t d) {
@@ -40,6 +54,7 @@ void require_shape(PointView points) {
 }
 
 void require_finite(PointView points, const std::string& name) {
+  const IeeeArithmetic arithmetic;
   const std::size_t count = points.n * points.d;
   if (std::isfinite(kernels().magnitude_range(points.data, count).high)) return;
   const double* bad = std::find_if(points.data, points.data + count,

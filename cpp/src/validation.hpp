@@ -9,8 +9,11 @@
 
 namespace entrospan::detail {
 
-/// A number as a person would write it, for messages.
+/// A number as it was written, for messages.
 std::string to_text(double value);
+
+/// A count that has wrapped around is quoted as the negative number that was meant.
+void require_count(const std::string& name, std::size_t count, std::size_t low, std::size_t high);
 
 void require_within_limits(std::size_t n, std::size_t d);
 

@@ -4,6 +4,7 @@ find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_core NO_EXTRAS
   calibration.cpp
   detector.cpp
+  gil.cpp
   module.cpp
   neighbours.cpp
   outliers.cpp

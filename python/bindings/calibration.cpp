@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "conversions.hpp"
+#include "gil.hpp"
 
 namespace entrospan::bindings {
 namespace {
@@ -59,18 +60,20 @@ Calibration unpickle(const py::tuple& state) {
 }
 
 // A negative window wraps around here and back again in the core's check, which quotes it.
-Calibration calibrate(std::int64_t window, std::size_t d, const std::optional<py::array>& sample,
+void require_design(std::int64_t window, std::size_t d, bool by_length, double order, double trim,
+                    double rate) {
+  detail::checked_design(static_cast<std::size_t>(window), d,
+                         {rate, 0, statistic_of(by_length), order, trim});
+}
+
+Calibration calibrate(std::size_t window, std::size_t d, const std::optional<py::array>& sample,
                       bool by_length, double order, double trim, double rate, bool one_test,
                       std::uint64_t seed, std::size_t workers, const py::function& progress) {
-  const DetectorOptions options{
-      rate, 0, statistic_of(by_length), order, trim, seed, [&progress](double share) {
-        const py::gil_scoped_acquire gil;
-        progress(share);
-      }};
+  const auto report = [&progress](double share) { on_main_thread([&] { progress(share); }); };
+  const DetectorOptions options{rate, 0, statistic_of(by_length), order, trim, seed, report};
   const auto points = sample ? std::optional(points_of(*sample)) : std::nullopt;
   return without_gil([&] {
-    return detail::calibrate(static_cast<std::size_t>(window), points ? points->d : d, points,
-                             options,
+    return detail::calibrate(window, points ? points->d : d, points, options,
                              one_test ? detail::Purpose::kOneTest : detail::Purpose::kManyWindows,
                              interruptible(workers));
   });
@@ -79,7 +82,9 @@ Calibration calibrate(std::int64_t window, std::size_t d, const std::optional<py
 }  // namespace
 
 void bind_calibration(py::module_& module) {
-  py::class_<Calibration>(module, "Calibration").def(py::pickle(&pickle, &unpickle));
+  bind_class<Calibration>(module, "Calibration").def(py::pickle(&pickle, &unpickle));
+  module.attr("MAX_DETECTOR_COLUMNS") = kMaxDetectorDimension;
+  module.def("require_design", require_design);
   module.def("calibrate", calibrate);
   module.def("least_sample_size", least_sample_size);
 }

@@ -1,4 +1,4 @@
-// Between NumPy's arrays and the core's views and vectors.
+// Between Python's objects and the core's.
 #pragma once
 
 #include <pybind11/numpy.h>
@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "entrospan/execution.hpp"
 #include "entrospan/points.hpp"
 
 namespace entrospan::bindings {
@@ -39,18 +38,15 @@ inline WindowsView windows_of(const py::array& array) {
   return {data_of<double>(array, 3), extent(array, 0), extent(array, 1), extent(array, 2)};
 }
 
-/// Lets Ctrl-C cancel the call.
-inline Execution interruptible(std::size_t workers) {
-  return {workers, [] {
-            const py::gil_scoped_acquire gil;
-            if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-          }};
-}
-
-template <class Work>
-auto without_gil(const Work& work) {
-  const py::gil_scoped_release released;
-  return work();
+/// Below protocol 2, pickle would construct pybind11's base class, which aborts. What protocol 2
+/// reduces an object to can be written in any protocol.
+template <class T>
+py::class_<T> bind_class(py::module_& module, const char* name) {
+  py::class_<T> bound(module, name);
+  bound.def("__reduce_ex__", [](const py::object& self, int /*protocol*/) {
+    return py::module_::import("builtins").attr("object").attr("__reduce_ex__")(self, 2);
+  });
+  return bound;
 }
 
 /// Moves a result to the heap, where it lives as long as the arrays that view it.

@@ -1,6 +1,7 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -9,6 +10,7 @@
 #include "conversions.hpp"
 #include "detect/gaussian.hpp"
 #include "detect/scorer.hpp"
+#include "gil.hpp"
 
 namespace entrospan::bindings {
 namespace {
@@ -32,22 +34,25 @@ py::array column_of(const std::vector<Detection>& rows, Field Detection::*field)
                          [field](const Detection& row) { return static_cast<Item>(row.*field); });
 }
 
+const py::dtype& word_type() {
+  PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<py::dtype> type;
+  return type
+      .call_once_and_store_result([] { return py::dtype("U" + std::to_string(kLongestCause)); })
+      .get_stored();
+}
+
 py::tuple to_columns(const std::vector<Detection>& rows) {
   using Word = std::array<char32_t, kLongestCause>;
-  PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<py::dtype> word_type;
-  word_type.call_once_and_store_result(
-      [] { return py::dtype("U" + std::to_string(kLongestCause)); });
   const auto cause_of = [](const Detection& row) {
     const char* text = to_string(row.cause);
     Word word{};
     std::copy_n(text, std::strlen(text), word.begin());
     return word;
   };
-  return py::make_tuple(column_of<double>(rows, &Detection::statistic),
-                        column_of<double>(rows, &Detection::pvalue),
-                        column_of<bool>(rows, &Detection::alarm),
-                        column_of<Word>(rows, word_type.get_stored(), cause_of),
-                        column_of<std::int64_t>(rows, &Detection::stop));
+  return py::make_tuple(
+      column_of<double>(rows, &Detection::statistic), column_of<double>(rows, &Detection::pvalue),
+      column_of<bool>(rows, &Detection::alarm), column_of<Word>(rows, word_type(), cause_of),
+      column_of<std::int64_t>(rows, &Detection::stop));
 }
 
 /// Without a Gaussian, the points are already on the cube.
@@ -102,7 +107,7 @@ py::array spreading_offsets(const py::array& array, std::uint64_t seed) {
 }
 
 void bind_stream(py::module_& module) {
-  py::class_<SlidingWindows>(module, "SlidingWindows")
+  bind_class<SlidingWindows>(module, "SlidingWindows")
       .def(py::init<std::size_t, std::size_t, std::size_t, std::uint64_t, std::vector<double>>())
       .def_property_readonly("seen", &SlidingWindows::seen)
       .def_property_readonly("held", &SlidingWindows::held)
@@ -119,11 +124,14 @@ void bind_stream(py::module_& module) {
 }  // namespace
 
 void bind_detector(py::module_& module) {
+  // Now, because pybind11 lets go of the GIL to make this and to load NumPy's functions, and a
+  // daemon thread might not get it back.
+  word_type();
   bind_stream(module);
-  py::class_<GaussianTransform>(module, "GaussianTransform")
+  bind_class<GaussianTransform>(module, "GaussianTransform")
       .def(py::init<std::vector<double>, std::vector<double>, std::vector<double>, std::size_t,
                     std::uint64_t>());
-  py::class_<Scorer>(module, "Scorer")
+  bind_class<Scorer>(module, "Scorer")
       .def(py::init<detail::Calibration>())
       .def("require_valid",
            [](const Scorer& scorer, const py::array& windows) {

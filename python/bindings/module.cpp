@@ -1,6 +1,8 @@
 #include <pybind11/pybind11.h>
 
 #include "conversions.hpp"
+#include "entrospan/version.hpp"
+#include "gil.hpp"
 #include "validation.hpp"
 
 namespace entrospan::bindings {
@@ -17,6 +19,9 @@ void bind_outliers(py::module_& module);
 PYBIND11_MODULE(_core, module) {
   using namespace entrospan::bindings;  // NOLINT(google-build-using-namespace)
   module.doc() = "The C++ core. Private: call it through the package.";
+  module.attr("__version__") = ENTROSPAN_VERSION;
+  module.attr("MAX_POINTS") = entrospan::kMaxPoints;
+  track_main_thread();
   module.def("instruction_set", entrospan::instruction_set,
              "Name the vector instructions in use: avx512, avx2 or baseline.");
   module.def("require_within_limits", entrospan::detail::require_within_limits);

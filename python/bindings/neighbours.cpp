@@ -5,6 +5,7 @@
 #include "conversions.hpp"
 #include "emst/own_neighbours.hpp"
 #include "emst/solver.hpp"
+#include "gil.hpp"
 #include "kmst/cells.hpp"
 #include "validation.hpp"
 
@@ -73,7 +74,7 @@ py::object densest_rows(const py::array& x, std::int64_t k, std::size_t workers)
 }  // namespace
 
 void bind_neighbours(py::module_& module) {
-  py::class_<NeighbourIndex>(module, "NeighbourIndex")
+  bind_class<NeighbourIndex>(module, "NeighbourIndex")
       .def(py::init(&make_index))
       .def("query", query)
       .def(py::pickle(

@@ -1,4 +1,5 @@
 #include "conversions.hpp"
+#include "gil.hpp"
 #include "outliers/shapes.hpp"
 #include "outliers/subtree_levels.hpp"
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "conversions.hpp"
+#include "gil.hpp"
 
 namespace entrospan::bindings {
 

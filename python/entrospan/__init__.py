@@ -1,6 +1,7 @@
 """Rényi entropy, drift detection and outlier rejection from pruned minimal spanning trees."""
 
 from entrospan import reference
+from entrospan._core import __version__ as __version__
 from entrospan._core import instruction_set
 from entrospan.detection import (
     Detections,

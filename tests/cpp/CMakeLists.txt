@@ -1,8 +1,6 @@
-entrospan_find_headers(ENTROSPAN_DOCTEST_DIR
-  NAME doctest HEADER doctest/doctest.h
+entrospan_find_headers(doctest HEADER doctest/doctest.h PACKAGE doctest-dev
   REPOSITORY https://github.com/doctest/doctest.git
-  TAG v2.4.11 COMMIT ae7a13539fb71f270b87eb2e874fbac80bc8dda2
-  PACKAGE doctest-dev)
+  TAG v2.4.11 COMMIT ae7a13539fb71f270b87eb2e874fbac80bc8dda2)
 
 add_executable(entrospan_tests
   main.cpp
@@ -10,19 +8,23 @@ add_executable(entrospan_tests
   test_emst.cpp
   test_kernels.cpp
   test_kmst.cpp
+  test_neighbours.cpp
+  test_process.cpp
   test_threads.cpp
 )
 entrospan_compile_options(entrospan_tests)
 # The tests' own loops gain little from optimisation, and compile far sooner without it.
-target_compile_options(entrospan_tests PRIVATE -O1)
-target_include_directories(entrospan_tests SYSTEM PRIVATE ${ENTROSPAN_DOCTEST_DIR})
+if(NOT MSVC)
+  target_compile_options(entrospan_tests PRIVATE -O1)
+endif()
+target_include_directories(entrospan_tests SYSTEM PRIVATE ${ENTROSPAN_DOCTEST_INCLUDE})
 target_link_libraries(entrospan_tests PRIVATE entrospan Threads::Threads)
 
 foreach(instruction_set IN LISTS ENTROSPAN_INSTRUCTION_SETS)
   add_test(NAME ${instruction_set} COMMAND entrospan_tests)
   set_tests_properties(${instruction_set} PROPERTIES
     ENVIRONMENT ENTROSPAN_ISA=${instruction_set} SKIP_RETURN_CODE 77 LABELS unit)
-  if(NOT instruction_set STREQUAL "baseline")
+  if(NOT instruction_set STREQUAL "baseline" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_test(NAME ${instruction_set}_keeps_to_itself COMMAND ${CMAKE_COMMAND}
       -DNM=${CMAKE_NM} "-DOBJECTS=$<TARGET_OBJECTS:entrospan_${instruction_set}>"
       -DINSTRUCTION_SET=${instruction_set} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)
@@ -37,8 +39,8 @@ add_test(NAME count_allocations COMMAND count_allocations)
 foreach(way IN ITEMS find_package add_subdirectory)
   add_test(NAME example_by_${way} COMMAND ${CMAKE_COMMAND} -DWAY=${way}
     -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}
-    -DCOMPILER=${CMAKE_CXX_COMPILER} -DHIGHWAY=${ENTROSPAN_HIGHWAY_DIR}
-    -DNANOFLANN=${ENTROSPAN_NANOFLANN_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_example.cmake)
+    -DCONFIG=$<CONFIG> -DCOMPILER=${CMAKE_CXX_COMPILER} -DHIGHWAY=${ENTROSPAN_HIGHWAY_INCLUDE}
+    -DNANOFLANN=${ENTROSPAN_NANOFLANN_INCLUDE} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_example.cmake)
   set_tests_properties(example_by_${way} PROPERTIES
     PASS_REGULAR_EXPRESSION "after 2200 requests: p = [^ ]+ +shift")
 endforeach()

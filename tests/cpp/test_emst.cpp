@@ -122,7 +122,8 @@ TEST_CASE("bad values are refused by name") {
   CHECK_THROWS_WITH_AS(emst({data, 2, kMaxDimension + 1}), Contains("65536"),
                        std::invalid_argument);
   CHECK_THROWS_WITH_AS(kmst(cloud.view(), 21), Contains("[1, 20]"), std::invalid_argument);
-  CHECK_THROWS_WITH_AS(pruning_path(cloud.view(), -1), Contains("power"), std::invalid_argument);
+  CHECK_THROWS_WITH_AS(pruning_path(cloud.view(), -1.23456789),
+                       "power must be in (0, inf), got -1.23456789", std::invalid_argument);
   cloud.values[3 * 17 + 2] = std::numeric_limits<double>::quiet_NaN();
   CHECK_THROWS_WITH_AS(emst(cloud.view()), Contains("row 17, column 2"), std::invalid_argument);
   CHECK_THROWS_WITH_AS(tree_lengths({data, 2, 10, 3}), Contains("window 1"), std::invalid_argument);

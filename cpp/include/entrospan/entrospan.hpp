@@ -8,3 +8,4 @@
 #include "entrospan/points.hpp"
 #include "entrospan/sliding_windows.hpp"
 #include "entrospan/two_sample.hpp"
+#include "entrospan/version.hpp"

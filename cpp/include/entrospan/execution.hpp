@@ -7,8 +7,8 @@
 namespace entrospan {
 
 struct Execution {
-  /// The most threads to use. 0 means the cores that the process may use, or OMP_NUM_THREADS if
-  /// that is fewer. Threads start only when the input is large enough to gain, and are joined
+  /// The most threads to use. 0 means the cores that the process may use, within its CPU quota on
+  /// Linux and OMP_NUM_THREADS. Threads start only when there is work to share, and are joined
   /// before the call returns.
   std::size_t workers = 0;
 

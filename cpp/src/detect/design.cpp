@@ -1,25 +1,12 @@
 #include "detect/design.hpp"
 
 #include <cmath>
-#include <cstdint>
 #include <stdexcept>
 #include <string>
 
 #include "validation.hpp"
 
 namespace entrospan::detail {
-namespace {
-
-// Counts are quoted as signed, because that is how a negative one was meant.
-void require_count(const std::string& name, std::size_t count, std::size_t low, std::size_t high) {
-  if (count < low || count > high) {
-    throw std::invalid_argument(name + " must be in [" + std::to_string(low) + ", " +
-                                std::to_string(high) + "], got " +
-                                std::to_string(static_cast<std::int64_t>(count)));
-  }
-}
-
-}  // namespace
 
 std::size_t Design::kept() const {
   return static_cast<std::size_t>(std::llround((1 - trim) * static_cast<double>(window)));

@@ -11,10 +11,7 @@ namespace entrospan {
 SlidingWindows::SlidingWindows(std::size_t window, std::size_t d, std::size_t step)
     : window_(window), d_(d), step_(step == 0 ? window : step) {
   detail::require_within_limits(window, d);
-  if (step_ < 1 || step_ > kMaxPoints) {
-    throw std::invalid_argument("step must be in [1, " + std::to_string(kMaxPoints) + "], got " +
-                                std::to_string(step_));
-  }
+  detail::require_count("step", step_, 1, kMaxPoints);
 }
 
 SlidingWindows::SlidingWindows(std::size_t window, std::size_t d, std::size_t step,

@@ -125,11 +125,8 @@ class EdgeCountStatistic {
 
 TwoSampleResult two_sample_test(PointView x, PointView y, const TwoSampleOptions& options,
                                 const Execution& execution) {
+  detail::require_count("n_resamples", options.n_resamples, 1, kMaxPoints);
   require_samples(x, y);
-  if (options.n_resamples < 1 || options.n_resamples > kMaxPoints) {
-    throw std::invalid_argument("n_resamples must be in [1, " + std::to_string(kMaxPoints) +
-                                "], got " + std::to_string(options.n_resamples));
-  }
   const bool x_is_marked = x.n <= y.n;
   const PointView smaller = x_is_marked ? x : y;
   const std::size_t n = x.n + y.n;

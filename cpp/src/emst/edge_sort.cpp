@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -19,7 +20,7 @@ constexpr std::size_t kCachedLimit = std::size_t{1} << 15U;
 std::uint64_t key_of(const SquaredEdge& edge) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, &edge.square, sizeof bits);
-  return bits ^ (-(bits >> 63U) | std::uint64_t{1} << 63U);
+  return bits ^ ((0 - (bits >> 63U)) | std::uint64_t{1} << 63U);
 }
 
 struct KeyRange {
@@ -39,7 +40,8 @@ KeyRange range_of(const SquaredEdge* edges, std::size_t count, std::size_t step 
 }
 
 unsigned bit_width(std::uint64_t value) {
-  return value == 0 ? 0 : 64 - static_cast<unsigned>(__builtin_clzll(value));
+  for (unsigned shift = 1; shift < 64; shift *= 2) value |= value >> shift;
+  return static_cast<unsigned>(std::bitset<64>(value).count());
 }
 
 /// Up to 2^bits equal buckets over a range of keys. Keys outside it go to the end buckets.

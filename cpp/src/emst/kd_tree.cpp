@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <cmath>
 
 #include "kernels/kernels.hpp"
@@ -267,7 +268,8 @@ std::size_t KdTree::collapse_duplicates(SquaredEdge* edges, Team& team) {
       originals[kept++] = span.begin + slot;
       const LeafMask copies = kernels().copies_in_leaf(columns_, span, span.begin + slot);
       for (LeafMask rest = copies; rest != 0; rest &= rest - 1) {
-        original_of[static_cast<std::size_t>(__builtin_ctzll(rest))] = span.begin + slot;
+        const std::size_t lowest_bit = std::bitset<kLeafSize>(~rest & (rest - 1)).count();
+        original_of[lowest_bit] = span.begin + slot;
       }
       seen |= copies;
     }

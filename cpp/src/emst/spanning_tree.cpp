@@ -93,6 +93,7 @@ SpanningTree spanning_tree(PointView points, Team& team) {
 }  // namespace detail
 
 double SpanningTree::total_length(double power) const {
+  const detail::IeeeArithmetic arithmetic;
   detail::require_power(power);
   return detail::kernels().power_sum(lengths.data(), lengths.size(), power);
 }

@@ -11,7 +11,7 @@
 
 #include "kernels/kernels.hpp"
 
-#if defined(__GNUC__)
+#if defined(__GNUC__) || defined(__clang__)
 #define ENTROSPAN_INLINE_LAMBDA __attribute__((always_inline))
 #else
 #define ENTROSPAN_INLINE_LAMBDA

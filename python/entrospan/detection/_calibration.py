@@ -16,7 +16,7 @@ from entrospan._validation import FloatArray, number_in, one_of
 
 @dataclass(frozen=True)
 class Plan:
-    """Everything that a calibration depends on. The core checks the sizes and limits."""
+    """Everything that a calibration depends on. Making one checks it, before any costly work."""
 
     window: int
     dim: int
@@ -33,6 +33,8 @@ class Plan:
         number_in("order", self.order, 0, 1, "(]")
         number_in("trim", self.trim, 0, 1, "[)")
         number_in("false_alarm_rate", self.rate, 0, 1, "()")
+        by_length = self.statistic == "length"
+        _core.require_design(self.window, self.dim, by_length, self.order, self.trim, self.rate)
 
 
 def draw_seed(generator: np.random.Generator) -> int:
@@ -58,7 +60,7 @@ def calibrate(plan: Plan, sample: FloatArray | None = None) -> _core.Calibration
         )
 
 
-@functools.lru_cache(maxsize=32)
+@functools.lru_cache(maxsize=32)  # each holds a table of ranks, under 200 kB at the least rate
 def uniform_calibration(plan: Plan) -> _core.Calibration:
     """Return the calibration that serves every reference distribution."""
     return calibrate(plan)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import math
-import threading
 from dataclasses import dataclass
 
 import numpy as np
 
 from entrospan import _core
+from entrospan._cache import remembered
 from entrospan._validation import FloatArray, IndexArray
 from entrospan.estimators._cloud import Warped
 
 _POINTS_SIMULATED = 40_000
-_CACHED_VALUES = 2**24
 _RUN = 2  # on a line, the edges on each side of a point that are averaged
 
 
@@ -53,28 +52,20 @@ class GaussianTrees:
     terms: FloatArray
     mean_misfit: float
 
+    @property
+    def nbytes(self) -> int:
+        return self.misfits.nbytes + self.terms.nbytes
+
 
 def misfit_variance(n: int, d: int) -> float:
     """Return the variance of a Gaussian tree's mean misfit: a fit to simulations, within 20%."""
     return (0.1 if d == 1 else 0.52 + 0.17 * d) / n
 
 
-_cache: dict[tuple[int, int], GaussianTrees] = {}
-_cache_lock = threading.Lock()
-
-
 def gaussian_trees(n: int, d: int, workers: int) -> GaussianTrees:
     """Return trees within 3% of `n` points: the bias is smooth in n, and sizes can share them."""
     dropped = max(0, n.bit_length() - 5) if n > 8 * d else 0
-    key = round(n / 2**dropped) << dropped, d
-    with _cache_lock:
-        trees = _cache.pop(key, None)
-    trees = trees or _simulate(*key, workers)
-    with _cache_lock:
-        _cache[key] = trees
-        while len(_cache) > 2 and sum(each.terms.size for each in _cache.values()) > _CACHED_VALUES:
-            del _cache[next(iter(_cache))]
-    return trees
+    return remembered(_simulate, round(n / 2**dropped) << dropped, d, workers=workers)
 
 
 def _simulate(n: int, d: int, workers: int) -> GaussianTrees:

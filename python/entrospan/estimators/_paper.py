@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from entrospan import _core
+from entrospan._cache import remembered
 from entrospan._validation import FloatArray
 from entrospan.estimators._calibration import null_generator
 from entrospan.estimators._estimate import Figure
@@ -50,14 +51,14 @@ def _replicates(n: int) -> int:
 @functools.lru_cache(maxsize=1024)
 def _uniform_moments(n: int, d: int, tilt: float, workers: int) -> tuple[float, float, float]:
     """Return the mean of uniform trees, the variance of an edge, and n times that of a tree."""
-    volumes = _uniform_volumes(n, d, _replicates(n), workers).ravel()
+    volumes = remembered(_uniform_volumes, n, d, workers=workers).ravel()
     size = min(n, _NOISE_POINTS)
-    trees = _uniform_volumes(size, d, _replicates(size), workers)
+    trees = remembered(_uniform_volumes, size, d, workers=workers)
     noise = size * float(np.var([tilted_mean(tree, tilt) for tree in trees], ddof=1))
     return tilted_mean(volumes, tilt), tilted_variance(volumes, tilt), noise
 
 
-@functools.lru_cache(maxsize=4)
-def _uniform_volumes(n: int, d: int, count: int, workers: int) -> FloatArray:
+def _uniform_volumes(n: int, d: int, workers: int) -> FloatArray:
     generator = null_generator(n, d)
-    return d * np.log([_core.emst(generator.random((n, d)), workers)[2] for _ in range(count)])
+    samples = (generator.random((n, d)) for _ in range(_replicates(n)))
+    return d * np.log([_core.emst(sample, workers)[2] for sample in samples])
