@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any, Protocol, TypeVar
 
-BUDGET = 2**27  # bytes: holds the simulated trees of a million points in six columns
+BUDGET = 2**27  # bytes: holds the simulated trees of a million points in seven columns
 
 
 class Weighable(Protocol):

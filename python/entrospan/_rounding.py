@@ -7,14 +7,18 @@ position in its cell restores a continuous sample.
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from entrospan._validation import FloatArray, number_in, one_of
+from entrospan._data.arrays import FloatArray
+from entrospan._data.containers import unwrap
+from entrospan._data.labels import Labels, arranged, own_labels
+from entrospan._data.options import number_in, one_of
 
-Resolution: TypeAlias = Literal["auto"] | ArrayLike
+Resolution: TypeAlias = Literal["auto"] | ArrayLike | Mapping[Any, float]
 
 _GAPS_TESTED = 16
 _DIVISORS = np.arange(1.0, 257.0)  # a grid much finer than the smallest gap causes no ties
@@ -47,6 +51,31 @@ def stated_steps(resolution: Any, dim: int) -> FloatArray | None:
     return np.array(
         [number_in("resolution", step, 0, math.inf, "[)") for step in np.broadcast_to(steps, dim)]
     )
+
+
+def in_column_order(
+    resolution: Resolution, dim: int, columns: Labels, given: Labels = None
+) -> Resolution:
+    """Validate `resolution`, and return it in the order `columns`.
+
+    Labelled steps are matched by name. Others follow the data's columns as they were `given`.
+    """
+    if isinstance(resolution, str | float | int):
+        stated_steps(resolution, dim)
+        return resolution
+    values, labels = unwrap(resolution, "resolution", axes=1)
+    if (names := own_labels(labels)) is None:
+        stated_steps(resolution, dim)
+        steps = np.broadcast_to(values, dim)
+        return steps if dim == 1 else arranged(steps, given, columns, "resolution")
+    if (columns or given) is None:
+        raise ValueError(
+            f"resolution names the columns {list(names)}, but there are no names to match them "
+            "to: label the data or the reference, or give the steps as a list"
+        )
+    steps = arranged(values, names, columns or given, "resolution").ravel()
+    stated_steps(steps, dim)
+    return steps
 
 
 def spread(points: FloatArray, steps: FloatArray, offsets: FloatArray) -> FloatArray:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from entrospan import _core
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 
 LARGEST_COORDINATE = 1e100  # squared distances must not overflow
 

@@ -7,25 +7,32 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from entrospan._data.arrays import FloatArray
+from entrospan._data.options import integer_in, number_in
+from entrospan._data.tables import read_table
 from entrospan._extras import needs_extra
-from entrospan._validation import FloatArray, as_integer, as_points, column_names, number_in
 from entrospan.detection import Detections
 from entrospan.reference import as_reference
+from entrospan.reference._base import matched_to
 from entrospan.trees import PruningPath, SpanningTree, emst
 
 with needs_extra("plot", "entrospan.plot"):
     import matplotlib.pyplot as plt
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
 __all__ = ["pruning_path", "roc", "trace", "tree"]
 
 _KEPT, _REJECTED, _GUIDE = "#1f6fb2", "#e08a1e", "#777777"
 _LEAST_PVALUE = 1e-12  # smaller ones are drawn here, so that the threshold stays in view
 _RASTERISED_FROM = 5000  # marks; more would bloat a vector file
+
+_roc_curves: WeakSet[Line2D] = WeakSet()
 
 
 def tree(
@@ -57,12 +64,11 @@ def tree(
     >>> x = np.random.default_rng(0).normal(size=(100, 2))
     >>> ax = plot.tree(x, es.kmst(x, 80))
     """
-    names = column_names(x)
-    if reference is None:
-        points = as_points(x)
-    else:
+    points, names, _ = table = read_table(x)
+    if reference is not None:
         reference = as_reference(reference)
-        points, names = reference.transform(x), reference.columns or names
+        points, names, _ = matched_to(reference, table, "x")
+        points = reference.unchecked_transform(points)
     n, d = points.shape
     tree = emst(points) if tree is None else tree
     if tree.n_points != n:
@@ -70,7 +76,7 @@ def tree(
     labels = [str(name) for name in names or (f"column {j}" for j in range(d))]
     if d == 1:
         points, labels, d = np.column_stack([points, np.arange(n)]), [*labels, "row"], 2
-    first, second = (int(number_in("columns", as_integer("columns", j), 0, d - 1)) for j in columns)
+    first, second = (integer_in("columns", j, 0, d - 1) for j in columns)
     shown = points[:, [first, second]]
 
     ax = _axes(ax)
@@ -107,7 +113,7 @@ def pruning_path(path: PruningPath, k: int | None = None, *, ax: Axes | None = N
     """
     lengths = path.total_lengths
     if k is not None:
-        number_in("k", as_integer("k", k), 1, len(lengths))
+        integer_in("k", k, 1, len(lengths))
     ax = _axes(ax)
     ax.plot(np.arange(1, len(lengths) + 1), lengths, color=_KEPT)
     if k is not None:
@@ -123,7 +129,8 @@ def roc(
 ) -> Axes:
     """Draw ROC curves for a score that alarms when it is small, with their areas in the legend.
 
-    P-values, tree lengths and an outlier detector's ``scores_`` are all such scores.
+    P-values, tree lengths and an outlier detector's ``scores_`` are all such scores. Curves that
+    `ax` has already keep their place in the legend.
 
     Parameters
     ----------
@@ -143,17 +150,17 @@ def roc(
     named = alternatives if isinstance(alternatives, Mapping) else {None: alternatives}
     curves = {name: _sorted_scores(scores, "alternatives") for name, scores in named.items()}
     ax = _axes(ax)
-    ax.plot([0, 1], [0, 1], color=_GUIDE, linestyle=":")
-    lines, labels = [], []
+    if not any(line in _roc_curves for line in ax.lines):
+        ax.plot([0, 1], [0, 1], color=_GUIDE, linestyle=":")
     for name, scores in curves.items():
         thresholds = np.r_[-np.inf, np.union1d(baseline, scores)]
         false, true = np.array(
             [s.searchsorted(thresholds, "right") / len(s) for s in (baseline, scores)]
         )
         area = np.diff(false) @ (true[1:] + true[:-1]) / 2
-        lines += ax.plot(false, true)
-        labels.append(f"AUC {area:.3f}" if name is None else f"{name} (AUC {area:.3f})")
-    _literal_legend(ax, lines, labels)
+        label = f"AUC {area:.3f}" if name is None else f"{name} (AUC {area:.3f})"
+        _roc_curves.update(ax.plot(false, true, label=label))
+    _literal_legend(ax)
     ax.set(xlabel="false-alarm rate", ylabel="detection rate", aspect="equal")
     return ax
 
@@ -209,14 +216,17 @@ def _axes(ax: Axes | None) -> Axes:
 
 
 def _sorted_scores(scores: ArrayLike, name: str) -> FloatArray:
-    column = as_points(scores, name)
+    column = read_table(scores, name).points
     if column.shape[1] != 1:
         raise ValueError(f"{name} must hold one score for each case, got shape {column.shape}")
     return np.sort(column[:, 0])
 
 
-def _literal_legend(ax: Axes, lines: Sequence[Any], labels: Sequence[str]) -> None:
+def _literal_legend(ax: Axes) -> None:
     """Matplotlib would read "$" in a label as mathematics, and hide one that starts with "_"."""
-    legend = ax.legend(lines, [" "] * len(lines), loc="lower right")
-    for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set(text=label, parse_math=False)
+    curves = [line for line in ax.lines if line in _roc_curves]
+    others = [artist for artist in ax.get_legend_handles_labels()[0] if artist not in curves]
+    artists = [*curves, *others]
+    legend = ax.legend(artists, [" "] * len(artists), loc="lower right")
+    for text, artist in zip(legend.get_texts(), artists, strict=True):
+        text.set(text=artist.get_label(), parse_math=artist in others)

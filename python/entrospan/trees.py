@@ -9,16 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from entrospan import _core
-from entrospan._validation import (
-    FloatArray,
-    IndexArray,
-    as_integer,
-    as_number,
-    as_points,
-    as_windows,
-    one_of,
-    worker_count,
-)
+from entrospan._data.arrays import FloatArray, IndexArray
+from entrospan._data.options import as_integer, as_number, one_of, worker_count
+from entrospan._data.tables import as_points, as_windows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -134,7 +127,7 @@ def emst(x: ArrayLike, *, workers: int | None = None) -> SpanningTree:
     >>> tree.edges.tolist(), tree.lengths.tolist()
     ([[1, 2], [0, 1]], [1.0, 5.0])
     """
-    points = as_points(x, check_finite=False)
+    points = as_points(x)
     return SpanningTree(*_core.emst(points, worker_count(workers)), len(points))
 
 
@@ -173,7 +166,7 @@ def kmst(
     >>> es.kmst([0.0, 10.0, 11.0, 13.0, 40.0], 3).vertices.tolist()
     [1, 2, 3]
     """
-    points = as_points(x, check_finite=False)
+    points = as_points(x)
     arrays = _core.kmst(
         points,
         as_integer("k", k),
@@ -209,7 +202,7 @@ def pruning_path(x: ArrayLike, *, power: float = 1.0, workers: int | None = None
     >>> es.pruning_path([0.0, 10.0, 11.0, 13.0, 40.0]).total_lengths.tolist()
     [0.0, 1.0, 3.0, 13.0, 40.0]
     """
-    points = as_points(x, check_finite=False)
+    points = as_points(x)
     order, ranks, total_lengths, arrays = _core.pruning_path(
         points, as_number("power", power), worker_count(workers)
     )

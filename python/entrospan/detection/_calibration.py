@@ -11,7 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from entrospan import _core
-from entrospan._validation import FloatArray, number_in, one_of
+from entrospan._data.arrays import FloatArray
+from entrospan._data.options import number_in, one_of
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def calibrate(plan: Plan, sample: FloatArray | None = None) -> _core.Calibration
         )
 
 
-@functools.lru_cache(maxsize=32)  # each holds a table of ranks, under 200 kB at the least rate
+@functools.lru_cache(maxsize=32)  # each is under a megabyte, at any size and rate
 def uniform_calibration(plan: Plan) -> _core.Calibration:
     """Return the calibration that serves every reference distribution."""
     return calibrate(plan)

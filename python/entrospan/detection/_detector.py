@@ -10,25 +10,24 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from entrospan import _core
-from entrospan._rounding import Resolution, stated_steps
-from entrospan._validation import (
-    FloatArray,
+from entrospan._data.arrays import FloatArray
+from entrospan._data.labels import Labels
+from entrospan._data.options import (
     Seed,
     as_integer,
-    as_points,
-    as_rows,
-    as_windows,
+    as_written,
     child_generator,
-    column_names,
-    match_columns,
+    integer_in,
     worker_count,
 )
+from entrospan._data.tables import Table, as_windows, read_chunk, read_table
+from entrospan._rounding import Resolution, in_column_order, stated_steps
 from entrospan.detection._calibration import Plan, calibrate, draw_seed, uniform_calibration
 from entrospan.detection._flattening import DistributionFlattening, Flattening
 from entrospan.detection._results import Detections
 from entrospan.detection._sample import SampleFlattening
 from entrospan.detection._scoring import Scoring, windows_per_block
-from entrospan.reference import as_reference, is_sample
+from entrospan.reference import Reference, as_reference, is_sample
 
 _FITTED_SHARE = 0.25  # of a reference sample; the rest calibrates
 
@@ -58,7 +57,8 @@ class Detector:
         For "length" only: the Rényi order in (0, 1], and the share of points to prune.
     resolution : "auto", float or one float for each column
         The step to which values were rounded, 0 if they were not. "auto" finds it from the first
-        window of the stream, or of each batch.
+        window of the stream, or of each batch. A list follows the reference's columns, and a dict
+        or a series is matched to their names.
     rng : int or numpy.random.Generator
         Seeds the simulation, and the spreading of rounded values.
     workers : int, optional
@@ -76,7 +76,7 @@ class Detector:
     ['', '', 'shift', 'spread']
     """
 
-    _columns: tuple[object, ...] | None
+    _columns: Labels
 
     def __init__(
         self,
@@ -93,15 +93,16 @@ class Detector:
         workers: int | None = None,
     ) -> None:
         window = as_integer("window", window)
-        self._step = window if step is None else as_integer("step", step)
-        if step is not None and not 1 <= self._step < 2**31:
-            raise ValueError(f"step must be in [1, {2**31 - 1}], got {step}")
+        self._step = window if step is None else integer_in("step", step, 1, _core.MAX_POINTS)
         generator = child_generator(rng)
         seed = draw_seed(generator)
-        source = (
-            as_points(reference, "reference") if is_sample(reference) else as_reference(reference)
-        )
-        dim = source.shape[1] if isinstance(source, np.ndarray) else source.dim
+        source: Table | Reference
+        if is_sample(reference):
+            source = read_table(reference, "reference", most_columns=_core.MAX_DETECTOR_COLUMNS)
+            dim, given = source.points.shape[1], source.given
+        else:
+            source = as_reference(reference)
+            dim, given = source.dim, None
         self._plan = Plan(
             window,
             dim,
@@ -113,11 +114,11 @@ class Detector:
             seed,
             worker_count(workers),
         )
-        steps = stated_steps(resolution, dim)
+        steps = stated_steps(in_column_order(resolution, dim, source.columns, given), dim)
         self._flattening: Flattening
-        if isinstance(source, np.ndarray):
-            fitted, held_out = self._split(source, generator)
-            flattening = SampleFlattening(fitted, steps, column_names(reference), seed)
+        if isinstance(source, Table):
+            fitted, held_out = self._split(source.points, generator)
+            flattening = SampleFlattening(fitted, steps, source.columns, seed)
             cube = flattening.to_cube(held_out[np.newaxis], flattening.sample_steps)[0]
             self._flattening, self._calibration = flattening, calibrate(self._plan, cube)
         else:
@@ -152,12 +153,9 @@ class Detector:
 
         The detector's own stream is untouched, and several threads may call this at once.
         """
-        if isinstance(windows, list | tuple):
-            windows = [match_columns(part, self._flattening.columns, "windows") for part in windows]
+        batch = as_windows(windows, self._flattening.columns, one_column=self._plan.dim == 1)
         scoring = self._scoring_from(self._flattening.known_steps)
-        return self._detections(
-            scoring.score(as_windows(windows, one_column=self._plan.dim == 1)), self.window
-        )
+        return self._detections(scoring.score(batch), self.window)
 
     def update(self, points: ArrayLike) -> Detections:
         """Add points of shape (n, d), or one point, and test the windows that they finish.
@@ -166,24 +164,28 @@ class Detector:
         it was before the call.
         """
         with self._lock:
-            columns = self._columns
-            if type(points) is not np.ndarray or points.ndim == 1:
-                points = as_rows(points, self._plan.dim)
-                columns = columns or column_names(points)
-                points = match_columns(points, columns, "points")
-            chunk = as_points(points, "points", allow_empty=True, check_finite=False)
-            if self._in_core is None:
-                detections = self._update_in_blocks(chunk)
-            else:
-                detections = Detections(
+            self._require_idle()
+            columns, seen = self._columns, self._stream.seen
+            try:
+                self._is_updating = True
+                # The labels come first, so that no pickle holds points without their order.
+                chunk, self._columns = read_chunk(points, "points", self._plan.dim, columns)
+                if self._in_core is None:
+                    return self._update_in_blocks(chunk)
+                return Detections(
                     *self._scorer.update(self._stream, chunk, self._in_core, self._plan.workers)
                 )
-            self._columns = columns
-            return detections
+            except BaseException:
+                if self._stream.seen == seen:
+                    self._columns = columns
+                raise
+            finally:
+                self._is_updating = False
 
     def reset(self) -> None:
         """Start a new stream: forget the unfinished window, the count of points and the grid."""
         with self._lock:
+            self._require_idle()
             self._resume(0, [], self._flattening.known_steps, self._flattening.columns)
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -202,19 +204,25 @@ class Detector:
         if len(sample) < least:
             raise ValueError(
                 f"the reference sample has {len(sample)} points, but windows of {self.window} at "
-                f"a false-alarm rate of {self.false_alarm_rate:g} need at least {least}: give "
-                "more points or use a shorter window"
+                f"a false-alarm rate of {as_written(self.false_alarm_rate)} need at least {least}: "
+                "give more points or use a shorter window"
             )
         shuffled = sample[generator.permutation(len(sample))]
         return np.split(shuffled, [int(_FITTED_SHARE * len(sample))])
 
     def _start(self) -> None:
         self._scorer = _core.Scorer(self._calibration)
-        self._lock = threading.Lock()
+        # A signal handler runs on the thread that it interrupts, and may pickle the detector.
+        self._lock = threading.RLock()
+        self._is_updating = False
 
-    def _resume(
-        self, seen: int, held: list[float], steps: FloatArray, columns: tuple[object, ...] | None
-    ) -> None:
+    def _require_idle(self) -> None:
+        if self._is_updating:
+            raise RuntimeError(
+                "the stream cannot be changed during an update, as by a signal handler"
+            )
+
+    def _resume(self, seen: int, held: list[float], steps: FloatArray, columns: Labels) -> None:
         self._stream = _core.SlidingWindows(self.window, self._plan.dim, self.step, seen, held)
         self._columns = columns
         self._adopt_grid(steps)

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import special
 
 from entrospan import _core
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
+from entrospan._data.labels import Labels
 from entrospan.reference import Conditional, Gaussian, Reference, Uniform
 from entrospan.reference._scores import EDGE_SCORE
 
@@ -23,9 +24,7 @@ class Flattening(ABC):
     `known_steps` holds each column's grid step, or NaN where the windows must show it.
     """
 
-    def __init__(
-        self, known_steps: FloatArray, columns: tuple[object, ...] | None, seed: int
-    ) -> None:
+    def __init__(self, known_steps: FloatArray, columns: Labels, seed: int) -> None:
         self.known_steps = known_steps
         self.dim = len(known_steps)
         self.columns = columns
@@ -80,7 +79,7 @@ class DistributionFlattening(Flattening):
     def try_out(self, points: FloatArray) -> None:
         # Only a user's own CDFs can fail on finite values.
         if isinstance(self._reference, Conditional) and len(points):
-            self._reference.unchecked_scores(points)
+            self._reference.unchecked_transform(points)
 
     def in_core(self, window: int, steps: FloatArray) -> _core.GaussianTransform | None:
         gaussian = self._reference

@@ -8,22 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from entrospan import _core
-from entrospan._rounding import Resolution, grid_steps, spread, stated_steps
+from entrospan._data.arrays import FloatArray
+from entrospan._data.options import Seed, child_generator, integer_in, worker_count
+from entrospan._data.tables import Table, read_table, read_two_tables
+from entrospan._rounding import Resolution, grid_steps, in_column_order, spread, stated_steps
 from entrospan._scaling import ColumnScaling
-from entrospan._validation import (
-    FloatArray,
-    Seed,
-    as_integer,
-    as_two_samples,
-    child_generator,
-    worker_count,
-)
 from entrospan.detection._calibration import Plan, calibrate, draw_seed, uniform_calibration
 from entrospan.detection._flattening import DistributionFlattening
 from entrospan.detection._results import HypothesisResult
 from entrospan.detection._sample import SampleFlattening
 from entrospan.detection._scoring import Scoring
 from entrospan.reference import as_reference, is_sample
+from entrospan.reference._base import matched_to
 
 _LEVEL_FOR_CAUSE = 0.05
 _JITTER = 1e-7  # of a column's scale: above rounding errors, and below any real distance
@@ -50,7 +46,7 @@ def goodness_of_fit(
         A distribution is taken as exactly true: one fitted to `x`, or to a small sample, makes the
         p-value wrong. Give that sample instead, of any size, and the test is by permutation.
     statistic, order, trim, resolution, rng, workers
-        As for `Detector`.
+        As for `Detector`. A list of steps follows the columns of `x`.
 
     Returns
     -------
@@ -78,24 +74,31 @@ def goodness_of_fit(
         n, dim = points.shape
         return Plan(n, dim, statistic, order, trim, _LEVEL_FOR_CAUSE, True, seed, threads)
 
+    def steps_for(table: Table) -> FloatArray | None:
+        dim = table.points.shape[1]
+        return stated_steps(in_column_order(resolution, dim, table.columns, table.given), dim)
+
     if is_sample(reference):
-        sample, points = _read_samples(reference, x, ("reference", "x"), generator)
-        plan = plan_for(points)
+        known, table = read_two_tables(reference, x, ("reference", "x"), _core.MAX_DETECTOR_COLUMNS)
+        plan = plan_for(table.points)
+        steps = steps_for(table)
+        sample, points = _rounded_alike(known.points, table.points, generator)
         # Fitted to both samples alike, the transform cannot tell which points are whose.
         pooled = np.vstack([points, sample])
-        fitted = SampleFlattening(pooled, stated_steps(resolution, plan.dim), None, seed)
+        fitted = SampleFlattening(pooled, steps, None, seed)
         cube = fitted.to_cube(pooled[np.newaxis], fitted.sample_steps)
         scorer = _core.Scorer(calibrate(plan, cube[0]))
         value, pvalue, _, cause, _ = scorer.score(cube[:, : plan.window], 0, None, threads)
     else:
+        table = read_table(x, most_columns=_core.MAX_DETECTOR_COLUMNS)
+        plan = plan_for(table.points)
         distribution = as_reference(reference)
-        points = distribution.read(x)
-        plan = plan_for(points)
-        exact = DistributionFlattening(distribution, stated_steps(resolution, plan.dim), seed)
+        table = matched_to(distribution, table, "x")
+        exact = DistributionFlattening(distribution, steps_for(table), seed)
         scoring = Scoring(
             _core.Scorer(uniform_calibration(plan)), exact, exact.known_steps, threads
         )
-        value, pvalue, _, cause = scoring.score(points[np.newaxis])
+        value, pvalue, _, cause = scoring.score(table.points[np.newaxis])
     return HypothesisResult(float(value[0]), float(pvalue[0]), str(cause[0]))
 
 
@@ -136,9 +139,11 @@ def two_sample_test(
     >>> es.two_sample_test(x, 1.5 * y).pvalue
     0.0001
     """
-    count, threads = as_integer("n_resamples", n_resamples), worker_count(workers)
+    count = integer_in("n_resamples", n_resamples, 1, _core.MAX_POINTS)
+    threads = worker_count(workers)
     generator = child_generator(rng)
-    first, second = _read_samples(x, y, ("x", "y"), generator)
+    tables = read_two_tables(x, y, ("x", "y"))
+    first, second = _rounded_alike(tables[0].points, tables[1].points, generator)
     pooled = np.vstack([first, second])
     pooled = ColumnScaling.robust(pooled).apply(pooled)
     # Copies of a point would all hang from one of them, and such a hub drowns the other edges.
@@ -149,11 +154,10 @@ def two_sample_test(
     return HypothesisResult(statistic, pvalue)
 
 
-def _read_samples(
-    x: ArrayLike, y: ArrayLike, names: tuple[str, str], generator: np.random.Generator
+def _rounded_alike(
+    first: FloatArray, second: FloatArray, generator: np.random.Generator
 ) -> tuple[FloatArray, FloatArray]:
-    """Return both samples with their columns in one order, and without unequal rounding."""
-    first, second = as_two_samples(x, y, names)
+    """Return both samples without unequal rounding."""
     # A shared grid is left alone, so that the test stays exact.
     steps = grid_steps(first), grid_steps(second)
     unequal = _is_coarser(first, second, *steps) | _is_coarser(second, first, *steps[::-1])

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 from scipy import special
 
+from entrospan._data.arrays import FloatArray
+from entrospan._data.labels import Labels
 from entrospan._rounding import grid_steps
-from entrospan._validation import FloatArray
 from entrospan.detection._flattening import Flattening
 
 _KNOTS = 512
@@ -24,7 +25,7 @@ class SampleFlattening(Flattening):
         self,
         sample: FloatArray,
         steps: FloatArray | None,
-        columns: tuple[object, ...] | None,
+        columns: Labels,
         seed: int,
     ) -> None:
         super().__init__(_steps_of(sample) if steps is None else steps, columns, seed)

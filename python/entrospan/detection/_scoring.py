@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from entrospan import _core
+from entrospan._data.arrays import FloatArray
 from entrospan._rounding import grid_steps
-from entrospan._validation import FloatArray
 from entrospan.detection._flattening import Flattening
 
 _VALUES_PER_BLOCK = 2**18  # bounds NumPy's temporaries, and the wait for Ctrl-C

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from entrospan._validation import IndexArray
+from entrospan._data.arrays import IndexArray
 from entrospan.estimators._balls import local_misfits
 from entrospan.estimators._cloud import Warped
 from entrospan.estimators._clusters import cluster_cost, divide

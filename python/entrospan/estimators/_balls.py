@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from entrospan import _core
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 from entrospan.estimators._cloud import TINY, Warped
 
 _FARTHEST = 1e4  # squared; from there a ball's edge is too uncertain to tell anything

@@ -9,7 +9,7 @@ import numpy as np
 
 from entrospan import _core
 from entrospan._cache import remembered
-from entrospan._validation import FloatArray, IndexArray
+from entrospan._data.arrays import FloatArray, IndexArray
 from entrospan.estimators._cloud import Warped
 
 _POINTS_SIMULATED = 40_000

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from entrospan._validation import FloatArray, IndexArray
+from entrospan._data.arrays import FloatArray, IndexArray
 
 CHARGE = 1.5  # in nats, for each fitted parameter; Akaike's would be 1
 LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2

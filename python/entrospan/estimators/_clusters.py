@@ -11,7 +11,7 @@ import math
 import numpy as np
 from scipy import special
 
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 from entrospan.estimators._cloud import CHARGE, Warped, centred, gaussian_parameters, thinned
 from entrospan.estimators._sample import Draw
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from entrospan._validation import number_in
+from entrospan._data.options import number_in
 
 
 class Figure(NamedTuple):

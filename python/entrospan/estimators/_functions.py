@@ -7,13 +7,21 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from entrospan._rounding import Resolution
-from entrospan._validation import Seed, as_points, as_two_samples, column_names
+from entrospan._data.options import Seed
+from entrospan._data.tables import Table, read_table, read_two_tables, require_columns
+from entrospan._rounding import Resolution, in_column_order
 from entrospan.estimators._estimate import Estimate
 from entrospan.estimators._learned import mutual_information
 from entrospan.estimators._request import Request
-from entrospan.estimators._sample import clean, require_full_rank, without_repeats
+from entrospan.estimators._sample import (
+    MAX_COLUMNS,
+    Sample,
+    clean,
+    require_full_rank,
+    without_repeats,
+)
 from entrospan.reference import as_reference, is_sample
+from entrospan.reference._base import matched_to
 
 Method = Literal["auto", "paper"]
 
@@ -41,7 +49,8 @@ def renyi_entropy(
     method : {"auto", "paper"}
         "paper" is equation (4) of Hero and Michel as it stands, with its bias.
     resolution : "auto", float or one float for each column
-        The step to which values were rounded, 0 if they were not.
+        The step to which values were rounded, 0 if they were not. A list follows the columns of
+        `x`, and a dict or a series is matched by name.
     rng : int or numpy.random.Generator
         Seeds the spreading of rounded values, and the division into clusters.
     workers : int, optional
@@ -61,8 +70,8 @@ def renyi_entropy(
     3.0
     """
     request = Request(order, trim, method, rng, workers)
-    points = clean(as_points(x), resolution, "x", column_names(x)).continuous(request.draw)
-    return request.collect(request.entropy(points))
+    sample = _clean(read_table(x, most_columns=MAX_COLUMNS), resolution, "x")
+    return request.collect(request.entropy(sample.continuous(request.draw)))
 
 
 def renyi_divergence(
@@ -107,13 +116,17 @@ def renyi_divergence(
     """
     request = Request(order, trim, method, rng, workers)
     if not is_sample(reference):
+        table = read_table(x, most_columns=MAX_COLUMNS)
         reference = as_reference(reference)
-        sample = clean(reference.read(x), resolution, "x", reference.columns or column_names(x))
-        return request.collect(request.divergence(sample.normal_scores(reference, request.draw)))
-    labels = column_names(x)
-    points, others = as_two_samples(x, reference, ("x", "reference"))
-    points = clean(points, resolution, "x", labels).continuous(request.draw)
-    others = clean(others, resolution, "reference", labels).continuous(request.draw)
+        sample = _clean(matched_to(reference, table, "x"), resolution, "x")
+        scores = sample.normal_scores(reference, request.draw)
+        return request.collect(request.divergence(scores, reference.saturated_rows(scores)))
+    if request.by_paper:
+        raise ValueError("method='paper' needs a distribution as the reference, not a sample")
+    first, second = read_two_tables(x, reference, ("x", "reference"), MAX_COLUMNS)
+    steps = in_column_order(resolution, first.points.shape[1], second.columns, first.given)
+    points = clean(first.points, steps, "x", second.columns).continuous(request.draw)
+    others = clean(second.points, steps, "reference", second.columns).continuous(request.draw)
     return request.collect(request.divergence_from_sample(points, others))
 
 
@@ -152,20 +165,31 @@ def renyi_mutual_information(
     0.8
     """
     request = Request(order, 0.0, "auto", rng, workers)
-    first, second = as_points(x), as_points(y, "y")
+    tables = {
+        name: read_table(given, name, most_columns=MAX_COLUMNS)
+        for name, given in (("x", x), ("y", y))
+    }
+    first, second = (table.points for table in tables.values())
     if len(first) != len(second):
         raise ValueError(f"x has {len(first)} rows, but y has {len(second)}: they must be paired")
     labels = tuple(
         f"{name}[{label}]"
-        for name, given, points in (("x", x, first), ("y", y, second))
-        for label in column_names(given) or range(points.shape[1])
+        for name, table in tables.items()
+        for label in table.columns or range(table.points.shape[1])
     )
-    joint = without_repeats(np.hstack([first, second]), resolution, "(x, y)", labels).continuous(
-        request.draw
-    )
+    require_columns(len(labels), MAX_COLUMNS, "(x, y)")
+    x_names, y_names = (table.given for table in tables.values())
+    steps = in_column_order(resolution, len(labels), x_names and y_names and x_names + y_names)
+    sample = without_repeats(np.hstack([first, second]), steps, "(x, y)", labels)
+    joint = sample.continuous(request.draw)
     # Two rounded variables that always agree share a finite amount, so spreading comes first.
     require_full_rank(joint, "(x, y)", labels)
     variables = np.hsplit(joint, [first.shape[1]])
     return request.collect(
         mutual_information(variables, request.orders, request.draw, request.workers)
     )
+
+
+def _clean(table: Table, resolution: Resolution, name: str) -> Sample:
+    steps = in_column_order(resolution, table.points.shape[1], table.columns, table.given)
+    return clean(table.points, steps, name, table.columns)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 from entrospan.estimators._auto import auto_entropy, read_clusters
 from entrospan.estimators._balls import local_misfits
 from entrospan.estimators._cloud import Warped, gaussian_parameters

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 
 _NO_TILT = 1e-9  # below this, rounding error outweighs the tilt's effect
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from entrospan import _core
 from entrospan._cache import remembered
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 from entrospan.estimators._calibration import null_generator
 from entrospan.estimators._estimate import Figure
 from entrospan.estimators._means import tilt_of, tilted_mean, tilted_variance

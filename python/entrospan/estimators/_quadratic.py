@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 from entrospan.estimators._cloud import Warped, thinned
 from entrospan.estimators._regression import regress
 

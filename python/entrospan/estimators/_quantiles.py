@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from entrospan._validation import FloatArray, IndexArray
+from entrospan._data.arrays import FloatArray, IndexArray
 from entrospan.estimators._cloud import TINY
 
 _LEAST_IN_PIECE = 5

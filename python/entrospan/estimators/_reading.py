@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 from entrospan.estimators._calibration import Edges, GaussianTrees, gaussian_trees, misfit_variance
 from entrospan.estimators._cloud import LOG_ROOT_TWO_PI, Warped, gaussian_parameters
 from entrospan.estimators._estimate import corrected

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 
 
 def powers_of(cloud: FloatArray, degree: int) -> FloatArray:

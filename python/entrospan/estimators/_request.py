@@ -7,20 +7,27 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy import special
+from numpy.typing import ArrayLike, NDArray
 
-from entrospan._validation import FloatArray, Seed, child_generator, number_in, one_of, worker_count
+from entrospan._data.arrays import FloatArray
+from entrospan._data.options import (
+    Seed,
+    as_written,
+    checked_seed,
+    child_generator,
+    number_in,
+    one_of,
+    worker_count,
+)
 from entrospan.estimators._auto import auto_entropy
 from entrospan.estimators._cloud import Warped, bounded
 from entrospan.estimators._estimate import Estimate, Figure
 from entrospan.estimators._learned import LearnedDensity, entropy_against
 from entrospan.estimators._means import tilt_of
 from entrospan.estimators._paper import paper_entropy
-from entrospan.estimators._sample import require_enough, standardise
+from entrospan.estimators._sample import least_points, require_enough, standardise
+from entrospan.estimators._saturation import is_unmoved, refuse_saturated, to_cube
 from entrospan.estimators._wild import tame_rows
-
-_SATURATED = 8.3  # the normal score whose probability rounds to 1
 
 
 class Request:
@@ -34,8 +41,8 @@ class Request:
         self.workers = worker_count(workers)
         self._is_scalar = given.ndim == 0
         self._trim = number_in("trim", trim, 0, 1, "[)")
-        self._by_paper = one_of("method", method, ("auto", "paper")) == "paper"
-        self._rng = rng if isinstance(rng, int) and rng >= 0 else np.random.default_rng(rng)
+        self.by_paper = one_of("method", method, ("auto", "paper")) == "paper"
+        self._rng = checked_seed(rng)
 
     @cached_property
     def _generator(self) -> np.random.Generator:
@@ -46,22 +53,40 @@ class Request:
 
     def entropy(self, points: FloatArray) -> list[Figure]:
         kept = self._kept(points)
-        if self._by_paper:
+        if self.by_paper:
             return paper_entropy(points, self.orders, kept, self.workers)
         start = standardise(self._tamed(points, kept, are_scores=False))
         return auto_entropy(start, self.orders, kept, self.draw, self.workers)
 
-    def divergence(self, scores: FloatArray) -> list[Figure]:
-        """Take normal scores, which are infinite outside the support. Those are trimmed first."""
+    def divergence(self, scores: FloatArray, saturated: NDArray[np.bool_]) -> list[Figure]:
+        """Take normal scores, which are infinite outside the support, and their unreliable rows.
+
+        Both kinds are trimmed first. Unreliable rows that remain count as outside the support, if
+        that cannot change the answer.
+        """
         wanted = self._kept(scores)
-        if not np.isfinite(scores).all():
-            scores = scores[np.isfinite(scores).all(axis=1)]
+        is_inside = np.isfinite(scores).all(axis=1)
+        reliable = scores[is_inside & ~saturated]
+        inside, lost = int(is_inside.sum()), int(saturated.sum())
+        if lost == 0 or len(reliable) >= wanted:
+            return self._divergence_inside(reliable, wanted)
+        if len(reliable) < least_points(scores.shape[1]):
+            refuse_saturated(lost, len(scores))
+        figures = self._divergence_inside(reliable, wanted)
+        share = (min(inside, wanted) - len(reliable)) / wanted
+        for figure, order in zip(figures, self.orders, strict=True):
+            is_truly_infinite = order == 1 and inside < wanted
+            if not (is_truly_infinite or is_unmoved(figure, order, share, scores.shape[1])):
+                refuse_saturated(lost, len(scores))
+        return figures
+
+    def _divergence_inside(self, scores: FloatArray, wanted: int) -> list[Figure]:
         kept = min(wanted, len(scores))
         if kept == 0 or (kept < wanted and not any(map(tilt_of, self.orders))):
             return [Figure(math.inf, 0.0)] * len(self.orders)
         require_enough(kept, scores.shape[1], "x", " inside the reference's support")
-        if self._by_paper:
-            on_cube = paper_entropy(_to_cube(scores), self.orders, kept, self.workers)
+        if self.by_paper:
+            on_cube = paper_entropy(to_cube(scores), self.orders, kept, self.workers)
             entropies = [figure._replace(bounded=True) for figure in on_cube]
         else:
             start = Warped.against_normal(bounded(self._tamed(scores, kept, are_scores=True).T))
@@ -69,8 +94,6 @@ class Request:
         return self._as_divergences(entropies, kept, wanted)
 
     def divergence_from_sample(self, points: FloatArray, reference: FloatArray) -> list[Figure]:
-        if self._by_paper:
-            raise ValueError("method='paper' needs a distribution as the reference, not a sample")
         kept = self._kept(points)
         density = LearnedDensity(reference, self.orders, self.draw, self.workers)
         scores = bounded(density.white.apply(points.T))
@@ -88,7 +111,7 @@ class Request:
 
     def _kept(self, points: FloatArray) -> int:
         kept = round((1 - self._trim) * len(points))
-        require_enough(kept, points.shape[1], "x", f" left by trim={self._trim:g}")
+        require_enough(kept, points.shape[1], "x", f" left by trim={as_written(self._trim)}")
         return kept
 
     def _tamed(self, points: FloatArray, kept: int, are_scores: bool) -> FloatArray:
@@ -109,11 +132,3 @@ class Request:
             else:
                 figures.append(Figure(math.inf, 0.0))
         return figures
-
-
-def _to_cube(scores: FloatArray) -> FloatArray:
-    if np.abs(scores).max() > _SATURATED:
-        raise ValueError(
-            "the reference's transform has saturated: x lies too far from it for method='paper'"
-        )
-    return special.ndtr(scores)

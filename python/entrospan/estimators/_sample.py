@@ -9,8 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from entrospan import _core
+from entrospan._data.arrays import FloatArray, IndexArray
+from entrospan._data.labels import Labels
+from entrospan._data.options import as_written
 from entrospan._rounding import Resolution, grid_steps, spread
-from entrospan._validation import FloatArray, IndexArray
 from entrospan.estimators._cloud import Warped, bounded, thinned
 from entrospan.reference import Reference
 
@@ -22,7 +24,6 @@ _TIE_NEIGHBOURS = 4
 _ATOM = 5  # rows that share a value which no grid explains
 _MOST_IN_ATOMS = 0.1
 
-Labels = tuple[object, ...] | None
 Draw = Callable[[int | tuple[int, ...]], FloatArray]  # uniform numbers of a given shape
 
 
@@ -74,8 +75,6 @@ def without_repeats(
     """Find the grid of finite `points`, and drop the repeated rows that it does not explain."""
     n, d = points.shape
     require_enough(n, d, name)
-    if d > MAX_COLUMNS:
-        raise ValueError(f"{name} has {d} columns; the estimators' limit is {MAX_COLUMNS}")
     columns = np.sort(points.T)
     with np.errstate(over="ignore"):
         gaps = columns[:, 1:] - columns[:, :-1]
@@ -146,9 +145,10 @@ def _without_atoms(points: FloatArray, column: np.intp, label: str) -> FloatArra
     in_atom = counts[inverse] >= _ATOM
     if in_atom.mean() > _MOST_IN_ATOMS:
         raise ValueError(
-            f"{label} has repeated values on no grid ({values[counts.argmax()]:g} appears "
-            f"{counts.max()} times in {len(points)}), so there is no density in {points.shape[1]} "
-            "dimension(s). Drop those rows or, if it was rounded, state the step as `resolution`"
+            f"{label} has repeated values on no grid ({as_written(values[counts.argmax()])} "
+            f"appears {counts.max()} times in {len(points)}), so there is no density in "
+            f"{points.shape[1]} dimension(s). Drop those rows or, if it was rounded, state the "
+            "step as `resolution`"
         )
     return points[~in_atom]
 

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from scipy import special
 
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 
 _LARGE_LOG_RATIO = 10.0
 

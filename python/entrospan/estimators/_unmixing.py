@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 from entrospan.estimators._cloud import (
     Warped,
     thinned,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from entrospan import _core
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 from entrospan.estimators._sample import standardise
 
 _FENCE = 8.0  # in scales of the densest points

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import special
 
 from entrospan import _core
+from entrospan._data.arrays import FloatArray
 from entrospan._rounding import Resolution, grid_steps, spread
 from entrospan._scaling import LARGEST_COORDINATE, ColumnScaling
-from entrospan._validation import FloatArray
 from entrospan.outliers._density import log_volumes
 from entrospan.outliers._distinct import distinct_rows
 from entrospan.reference import Reference

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from entrospan import _core
-from entrospan._validation import FloatArray, IndexArray
+from entrospan._data.arrays import FloatArray, IndexArray
 from entrospan.outliers._shapes import needle_gains, thinness
 
 # Given points and their log volumes, the log volumes against which those are measured.

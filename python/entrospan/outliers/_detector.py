@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+import warnings
 from typing import Any, Literal
 
 import numpy as np
@@ -10,26 +12,26 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from entrospan._rounding import Resolution, stated_steps
-from entrospan._scaling import ColumnScaling
-from entrospan._validation import (
-    FloatArray,
-    IndexArray,
+from entrospan._data.arrays import FloatArray, IndexArray
+from entrospan._data.containers import unwrap
+from entrospan._data.labels import arranged
+from entrospan._data.options import (
     Seed,
     as_integer,
-    as_points,
     child_generator,
-    column_names,
-    match_columns,
     number_in,
     one_of,
     worker_count,
 )
+from entrospan._data.tables import Table, read_table
+from entrospan._rounding import Resolution, in_column_order
+from entrospan._scaling import ColumnScaling
 from entrospan.outliers._backgrounds import KnownBackground, SampledBackground
 from entrospan.outliers._density import DensityModel
 from entrospan.outliers._distinct import DistinctRows, distinct_rows
 from entrospan.outliers._share import clutter_cutoff, signal_cutoff, stray_cutoff
-from entrospan.reference import as_reference, is_sample
+from entrospan.reference import Reference, as_reference, is_sample
+from entrospan.reference._base import matched_to
 from entrospan.trees import SpanningTree, emst
 
 
@@ -64,7 +66,8 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         The size of a neighbourhood, at most a quarter of the distinct points. A group much smaller
         than this does not count as a cluster.
     resolution : "auto", float or sequence of float
-        The step to which each column was rounded. Matters only with a `background`.
+        The step to which each column of `X` was rounded. A dict or a series is matched by name.
+        Matters only with a `background`.
     rng : seed or numpy.random.Generator
         With a `background`, draws the probes for "auto" and spreads rounded values.
     workers : int, optional
@@ -120,10 +123,13 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: object = None) -> KMSTOutlierDetector:
         """Score the rows of `X`, of shape (n, d), and choose those to keep. `y` is ignored."""
         share = self._checked_share()
-        points = self._read(X, reset=True)
-        stated_steps(self.resolution, points.shape[1])
         rng = child_generator(self.rng)
-        embedded, distinct = self._fit_space(points, column_names(X), rng)
+        table = _read(X)
+        points = table.points
+        validate_data(self, points, skip_check_array=True)
+        if table.columns is not None and all(isinstance(label, str) for label in table.columns):
+            self.feature_names_in_ = np.array(table.columns, dtype=object)
+        embedded, distinct = self._fit_space(table, rng)
         model = self._fit_model(distinct, points.shape[1])
 
         self.scores_ = model.scores[distinct.inverse]
@@ -139,6 +145,12 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self._tree: SpanningTree | None = None
         self._model = model if self.novelty else None
         return self
+
+    def __sklearn_clone__(self) -> KMSTOutlierDetector:
+        twin: KMSTOutlierDetector = super().__sklearn_clone__()
+        if isinstance(self.background, BaseEstimator):  # its fit is the parameter, so it must stay
+            twin.background = copy.deepcopy(self.background)
+        return twin
 
     @property
     def tree_(self) -> SpanningTree:
@@ -159,7 +171,7 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "support_")
         if self._model is None:
             raise ValueError("the detector was fitted with novelty=False: fit it again")
-        points = self._read(X, reset=False)[:, self._column_order]
+        points = self._read_new(X)
         if isinstance(self._space, ColumnScaling):
             embedded = self._space.apply(points)
         else:  # a rounded value stands at the middle of its cell
@@ -181,45 +193,47 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         if not isinstance(self.novelty, bool | np.bool_):
             raise TypeError(f"novelty must be True or False, got {self.novelty!r}")
         number_in("n_neighbors", as_integer("n_neighbors", self.n_neighbors), 1, np.inf, "[)")
+        worker_count(self.workers)
         if isinstance(self.contamination, str):
             one_of("contamination", self.contamination, ["auto"])
             return None
         return number_in("contamination", self.contamination, 0, 1, "()")
 
-    def _read(self, X: Any, *, reset: bool) -> FloatArray:
-        if reset:
-            self._columns = column_names(X)
-        X = match_columns(X, self._columns, "X")
-        # scikit-learn's messages are the expected ones for arrays, but it would drop a mask, and
-        # would not name a frame's bad column.
-        ours = column_names(X) is not None or (isinstance(X, np.ma.MaskedArray) and X.ndim == 2)
-        points = as_points(X if ours else check_array(X, ensure_all_finite=False), "X")
-        validate_data(self, X, reset=reset, skip_check_array=True)
-        return points
+    def _read_new(self, X: ArrayLike) -> FloatArray:
+        """Return new points with their columns in the order of the fitted space."""
+        table = _read(X)
+        if table.columns is not None and self._columns is not None:
+            return table.matched(self._columns, "X").points
+        if table.columns is not None:
+            warnings.warn("X has feature names, but the detector was fitted without", stacklevel=3)
+        validate_data(self, table.points, reset=False, skip_check_array=True)
+        return arranged(table.points, self._given, self._columns, "X")
 
-    def _fit_space(
-        self, points: FloatArray, columns: tuple[object, ...] | None, rng: np.random.Generator
-    ) -> tuple[FloatArray, DistinctRows]:
-        """Choose the coordinates in which points are compared, and put `points` in them."""
-        self._column_order: list[int] | slice = slice(None)
+    def _fit_space(self, table: Table, rng: np.random.Generator) -> tuple[FloatArray, DistinctRows]:
+        """Choose the coordinates in which points are compared, and put the table's in them."""
         self._space: ColumnScaling | KnownBackground | SampledBackground
-        if self.background is None:
+        self._given = table.columns
+        background: Table | Reference | None = None
+        if is_sample(self.background):
+            background = read_table(self.background, "background").matched(
+                table.columns, "background"
+            )
+            table = table.matched(background.columns, "X")
+        elif self.background is not None:
+            background = as_reference(self.background)
+            table = matched_to(background, table, "X")
+        points, self._columns, given = table
+        resolution = in_column_order(self.resolution, points.shape[1], self._columns, given)
+        if background is None:
             distinct = distinct_rows(points)
             self._space = ColumnScaling.robust(points).balanced(distinct.points)
             scaled = self._space.apply(distinct.points)
             return points, DistinctRows(scaled, distinct.counts, distinct.inverse)
-        if is_sample(self.background):
-            sample = as_points(match_columns(self.background, columns, "background"), "background")
+        if isinstance(background, Table):
             workers = worker_count(self.workers)
-            self._space = SampledBackground(sample, points, self.resolution, rng, workers)
+            self._space = SampledBackground(background.points, points, resolution, rng, workers)
         else:
-            reference = as_reference(self.background)
-            if columns is not None and reference.columns is not None:
-                self._column_order = _positions(reference.columns, columns)
-            points = reference.read(points[:, self._column_order], "X")
-            steps = stated_steps(self.resolution, reference.dim)
-            resolution = self.resolution if steps is None else steps[self._column_order]
-            self._space = KnownBackground(reference, points, resolution)
+            self._space = KnownBackground(background, points, resolution)
         embedded = self._space.embed(points, rng.random(points.shape))
         return embedded, distinct_rows(embedded)
 
@@ -267,9 +281,8 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         return SpanningTree(rows, rows[tree.edges], tree.lengths, n)
 
 
-def _positions(wanted: tuple[object, ...], columns: tuple[object, ...]) -> list[int]:
-    if set(wanted) != set(columns):
-        raise ValueError(
-            f"X has the columns {list(columns)}, but the background has {list(wanted)}"
-        )
-    return [columns.index(label) for label in wanted]
+def _read(X: Any) -> Table:
+    opened = unwrap(X, "X", axes=2)
+    if opened.labels is None:  # scikit-learn's tools expect its own messages for an array
+        check_array(opened.values, ensure_all_finite=False)
+    return read_table(opened, "X")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from entrospan._validation import FloatArray, IndexArray
+from entrospan._data.arrays import FloatArray, IndexArray
 
 
 @dataclass(frozen=True)

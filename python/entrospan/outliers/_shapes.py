@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from entrospan import _core
-from entrospan._validation import FloatArray, IndexArray
+from entrospan._data.arrays import FloatArray, IndexArray
 
 _DENSEST_SHARES = (1 / 64, 1 / 16, 1 / 4)
 _LEAST_INSPECTED, _MOST_INSPECTED = 30, 1000

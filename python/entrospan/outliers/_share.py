@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
 
 # Both tests scan many thresholds over dependent points, so their z-scores run high on clean data.
 _SIGNIFICANT = 5.0

@@ -5,11 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from entrospan._validation import FloatArray, as_points, match_columns
-from entrospan.reference._parameters import Labels
+from entrospan._data.arrays import FloatArray
+from entrospan._data.labels import Labels
+from entrospan._data.tables import Table, read_table
 from entrospan.reference._scores import score_between
 
 
@@ -65,13 +66,7 @@ class Reference(ABC):
 
     def read(self, x: ArrayLike, name: str = "x", *, allow_empty: bool = False) -> FloatArray:
         """Validate `x`, and return it as float64 of shape (n, dim) in our order of columns."""
-        points = as_points(match_columns(x, self.columns, name), name, allow_empty=allow_empty)
-        if points.shape[1] != self.dim and len(points):
-            raise ValueError(
-                f"the reference has {self.dim} column(s), but {name} has {points.shape[1]}: "
-                f"its shape is {points.shape}, with one row for each point"
-            )
-        return points.reshape(-1, self.dim)
+        return matched_to(self, read_table(x, name, allow_empty=allow_empty), name).points
 
     def unchecked_transform(self, points: FloatArray) -> FloatArray:
         """`transform` for validated points."""
@@ -108,7 +103,22 @@ class Reference(ABC):
         stop = self.conditional_scores(points + steps / 2, given)
         return score_between(start, stop, offsets)
 
+    def saturated_rows(self, scores: FloatArray) -> NDArray[np.bool_]:
+        """Given the scores of distinct points, mark the rows that rounding has made unreliable."""
+        return np.zeros(len(scores), dtype=bool)
+
     def _supported_cells(
         self, points: FloatArray, steps: FloatArray
     ) -> tuple[FloatArray, FloatArray]:
         return np.maximum(points - steps / 2, self.low), np.minimum(points + steps / 2, self.high)
+
+
+def matched_to(reference: Reference, table: Table, name: str) -> Table:
+    """Return the table in the reference's order of columns."""
+    points, columns, given = table.matched(reference.columns, name)
+    if points.shape[1] != reference.dim and len(points):
+        raise ValueError(
+            f"the reference has {reference.dim} column(s), but {name} has {points.shape[1]}: "
+            f"its shape is {points.shape}, with one row for each point"
+        )
+    return Table(points.reshape(-1, reference.dim), columns, given)

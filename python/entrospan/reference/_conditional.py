@@ -3,19 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
+from entrospan._data.options import as_written
 from entrospan.reference._base import Reference
-from entrospan.reference._scores import EDGE_SCORE
+from entrospan.reference._far_tails import distance_past_rounding
+from entrospan.reference._scores import (
+    EDGE_SCORE,
+    LARGEST_SCORE,
+    ROUNDED_MASS,
+    require_probabilities,
+)
 
 ConditionalCdf: TypeAlias = Callable[[FloatArray, FloatArray], ArrayLike]
 
-_ROUNDING = 1e-9  # how far a CDF may stray from [0, 1], and a value from the support's edge
+_ROUNDING = 1e-9  # how far a value may stray from the support's edge
+_SATURATED_SCORE = 40.0  # beyond that of any float64 probability
 
 
 class Conditional(Reference):
@@ -29,8 +38,10 @@ class Conditional(Reference):
 
     Notes
     -----
-    The CDFs are all that is known, so a value around which one stays at exactly 0 or 1 is outside
-    the support. The reference pickles if the functions do.
+    A value is outside the support if its CDF has come to an end before it. If the CDF has only
+    rounded to 0 or 1, as a Gaussian's does 8.3 standard deviations up, the value is inside at an
+    unknown depth: a detector takes it as far out, `normal_scores` refuses it, and so does a
+    divergence that it could change. The reference pickles if the functions do.
 
     Examples
     --------
@@ -56,6 +67,43 @@ class Conditional(Reference):
                 raise TypeError(f"cdfs[{column}] must be a function, got {type(cdf).__name__}")
         super().__init__(len(self.cdfs), tuple(cdfs) if isinstance(cdfs, Mapping) else None)
 
+    def normal_scores(self, x: ArrayLike) -> FloatArray:
+        points = self.read(x)
+        scores = self.unchecked_scores(points)
+        for row, column in np.argwhere(_is_saturated(scores)):
+            raise ValueError(
+                f"cdfs[{column}] has saturated at the value {as_written(points[row, column])}: it "
+                f"rounds to {int(scores[row, column] > 0)}, and so does not say how far out that is"
+            )
+        return scores
+
+    def unchecked_transform(self, points: FloatArray) -> FloatArray:
+        return special.ndtr(self.conditional_scores(points, points))
+
+    def unchecked_scores(self, points: FloatArray) -> FloatArray:
+        return self._with_far_tails(self.conditional_scores(points, points), points, points)
+
+    def spread_scores(
+        self, points: FloatArray, steps: FloatArray, offsets: FloatArray
+    ) -> FloatArray:
+        scores = super().spread_scores(points, steps, offsets)
+        if np.isfinite(scores).all():
+            return scores
+        return self._with_far_tails(scores, points, self.spread(points, steps, offsets))
+
+    def saturated_rows(self, scores: FloatArray) -> NDArray[np.bool_]:
+        lost = _is_saturated(scores)
+        # Shortly before it rounds, a CDF has so few values left that points come to share them.
+        sizes = np.abs(scores)
+        is_far = (sizes > -special.ndtri(ROUNDED_MASS)) & (sizes != EDGE_SCORE)
+        for column in np.flatnonzero(is_far.any(axis=0)):
+            rows = np.flatnonzero(is_far[:, column])
+            _, kinds, counts = np.unique(
+                scores[rows, column], return_inverse=True, return_counts=True
+            )
+            lost[rows, column] |= counts[kinds] > 1
+        return np.asarray(lost.any(axis=1) & np.isfinite(scores).all(axis=1))
+
     def conditional_scores(self, values: FloatArray, given: FloatArray) -> FloatArray:
         scores = np.empty_like(values)
         for column in range(self.dim):
@@ -76,6 +124,29 @@ class Conditional(Reference):
             np.copyto(ends, points, where=np.isinf(self.conditional_scores(ends, points)))
         return start, stop
 
+    def _with_far_tails(
+        self, scores: FloatArray, points: FloatArray, given: FloatArray
+    ) -> FloatArray:
+        """Where a score is infinite through rounding alone, put one that keeps the order."""
+        for column in np.flatnonzero(np.isinf(scores).any(axis=0)).tolist():
+            is_possible = np.isfinite(scores[:, :column]).all(axis=1)
+            rows = np.flatnonzero(np.isinf(scores[:, column]) & is_possible)
+            if len(rows):
+                side = np.sign(scores[rows, column])
+                tail = partial(self._tail, column, side, given[rows])
+                with np.errstate(all="ignore"):
+                    distance = distance_past_rounding(tail, side * points[rows, column])
+                bounded = np.minimum(_SATURATED_SCORE + distance, LARGEST_SCORE)
+                scores[rows, column] = side * np.where(np.isinf(distance), np.inf, bounded)
+        return scores
+
+    def _tail(
+        self, column: int, side: FloatArray, given: FloatArray, mirrored: FloatArray
+    ) -> FloatArray:
+        """Return the mass beyond ``side * mirrored``: above it for a side of 1, below for -1."""
+        probabilities = self._call(column, side * mirrored, given)
+        return np.where(side > 0, 1 - probabilities, probabilities)
+
     def _column_scores(self, column: int, values: FloatArray, given: FloatArray) -> FloatArray:
         scores = special.ndtri(self._cdf(column, values, given))
         rows = np.flatnonzero(np.isinf(scores))
@@ -87,6 +158,11 @@ class Conditional(Reference):
         return scores
 
     def _cdf(self, column: int, values: FloatArray, given: FloatArray) -> FloatArray:
+        probabilities = self._call(column, values, given)
+        require_probabilities(probabilities, values, f"cdfs[{column}]")
+        return np.clip(probabilities, 0, 1)
+
+    def _call(self, column: int, values: FloatArray, given: FloatArray) -> FloatArray:
         with np.errstate(all="ignore"):  # copies, as the function may write to its arguments
             answer = self.cdfs[column](values.copy(), given[:, :column].copy())
         probabilities = np.asarray(answer, dtype=np.float64)
@@ -94,9 +170,8 @@ class Conditional(Reference):
             raise ValueError(
                 f"cdfs[{column}] must return shape {values.shape}, got {probabilities.shape}"
             )
-        for row in np.flatnonzero(np.abs(probabilities - 0.5) > 0.5 + _ROUNDING):
-            raise ValueError(
-                f"cdfs[{column}] returned {probabilities[row]:g} for the value {values[row]:g}, "
-                "but a CDF lies in [0, 1], even outside the support"
-            )
-        return np.clip(probabilities, 0, 1)
+        return probabilities
+
+
+def _is_saturated(scores: FloatArray) -> NDArray[np.bool_]:
+    return np.isfinite(scores) & (np.abs(scores) >= _SATURATED_SCORE)

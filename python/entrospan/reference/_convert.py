@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from entrospan._validation import column_names
+from entrospan._data.containers import is_container
 from entrospan.reference._base import Reference
 from entrospan.reference._elliptical import Gaussian, StudentT
 from entrospan.reference._independent import Independent
@@ -62,13 +64,13 @@ def is_sample(reference: Any) -> bool:
     >>> is_sample([[0.1, 0.2], [0.3, 0.4]]), is_sample([stats.norm(), stats.expon()])
     (True, False)
     """
-    if isinstance(reference, list | tuple) or (
+    if isinstance(reference, Mapping):
+        return bool(reference) and not any(map(_is_distribution, reference.values()))
+    if isinstance(reference, list | tuple | deque) or (
         isinstance(reference, np.ndarray) and reference.dtype == object and reference.ndim == 1
     ):
-        return not any(map(_is_distribution, reference[:1]))
-    if isinstance(reference, Reference):
-        return False
-    return hasattr(reference, "__array__") or column_names(reference) is not None
+        return not any(map(_is_distribution, islice(reference, 1)))
+    return not _is_distribution(reference) and is_container(reference)
 
 
 def _is_distribution(item: Any) -> bool:

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from entrospan._validation import FloatArray, number_in
+from entrospan._data.arrays import FloatArray
+from entrospan._data.options import number_in
 from entrospan.reference._base import Reference
 from entrospan.reference._parameters import (
     as_covariance,
     as_vector,
-    shared_labels,
+    labels_of,
     whitening_matrix,
 )
 from entrospan.reference._scores import LARGEST_SCORE, SMALLEST_PROBABILITY
@@ -40,7 +41,7 @@ class Gaussian(Reference):
     """
 
     def __init__(self, mean: ArrayLike, cov: ArrayLike) -> None:
-        columns = shared_labels(mean, cov)
+        columns = labels_of("mean", mean) or labels_of("the covariance", cov)
         self.mean = as_vector(mean, "mean", columns)
         super().__init__(len(self.mean), columns)
         self.cov = as_covariance(cov, "the covariance", self.dim, columns)

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from entrospan._validation import FloatArray
+from entrospan._data.arrays import FloatArray
+from entrospan._data.options import as_written
 from entrospan.reference._base import Reference
 from entrospan.reference._marginal import Marginal
-from entrospan.reference._parameters import as_vector, shared_labels
+from entrospan.reference._parameters import as_vector, labels_of
 from entrospan.reference._scores import EDGE_PROBABILITY
 
 
@@ -32,7 +33,7 @@ class Uniform(Reference):
     """
 
     def __init__(self, low: ArrayLike, high: ArrayLike) -> None:
-        columns = shared_labels(low, high)
+        columns = labels_of("low", low) or labels_of("high", high)
         start, stop = as_vector(low, "low", columns), as_vector(high, "high", columns)
         if len(start) != len(stop) and min(len(start), len(stop)) > 1:
             raise ValueError(f"low has {len(start)} columns, but high has {len(stop)}")
@@ -43,7 +44,7 @@ class Uniform(Reference):
         for column in np.flatnonzero((self._widths <= 0) | np.isinf(self._widths)):
             raise ValueError(
                 f"high must be above low by a finite width, but column {column} runs "
-                f"from {self.low[column]:g} to {self.high[column]:g}"
+                f"from {as_written(self.low[column])} to {as_written(self.high[column])}"
             )
 
     def unchecked_transform(self, points: FloatArray) -> FloatArray:

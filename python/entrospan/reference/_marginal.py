@@ -8,11 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from entrospan._validation import FloatArray
-from entrospan.reference._scores import EDGE_SCORE, LARGEST_SCORE, SMALLEST_PROBABILITY
+from entrospan._data.arrays import FloatArray
+from entrospan.reference._scores import (
+    EDGE_SCORE,
+    LARGEST_SCORE,
+    SMALLEST_PROBABILITY,
+    require_probabilities,
+)
 
 _TAIL = 1e-5  # nearer than this to 1, a CDF has lost digits that the survival function keeps
 _GAP_PROBES = 1024
+_REACHES = 2.0 ** np.arange(-12, 13)[:, np.newaxis]  # in spans of the bulk, to check a CDF at
 
 
 class Marginal:
@@ -41,6 +47,10 @@ class Marginal:
             self.width = len(self._median)
             start, stop = (np.atleast_1d(self._quantile(p)) for p in (_TAIL, 1 - _TAIL))
             self._span = stop - start
+            beyond = _REACHES * self._span
+            probes = np.vstack([stop + beyond, start - beyond])
+            hint = ". A circular one needs its form on a line, such as vonmises_line"
+            require_probabilities(distribution.cdf(probes), probes, f"the CDF of {name}", hint)
             # Histograms and mixtures can have stretches of no density. Others skip that check.
             self.has_gaps = bool(self.in_gap(np.linspace(start, stop, _GAP_PROBES)).any())
 
@@ -73,9 +83,10 @@ class Marginal:
         survival = getattr(self.distribution, "sf", None) or self.distribution.ccdf
         tails = np.where(upper, survival(values), self.cdf(values))
         depths = -special.ndtri(tails)
-        underflowed = ~(tails > SMALLEST_PROBABILITY)
-        if underflowed.any():
-            depths = np.where(underflowed, self._depths_from_density(values, upper), depths)
+        # Far out a tail underflows, or a numerical integral misses the bulk and makes it all 1.
+        failed = ~((tails > SMALLEST_PROBABILITY) & (tails < 1 - _TAIL))
+        if failed.any():
+            depths = np.where(failed, self._depths_from_density(values, upper), depths)
         depths[(values == self.low) | (values == self.high)] = EDGE_SCORE
         depths[(values < self.low) | (values > self.high)] = np.inf
         return np.where(upper, depths, -depths)

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from entrospan._validation import FloatArray, as_points
+from entrospan._data.arrays import FloatArray
+from entrospan._data.tables import read_table
 from entrospan.reference._base import Reference
 from entrospan.reference._elliptical import Gaussian
-from entrospan.reference._parameters import as_covariance, as_vector, shared_labels
+from entrospan.reference._parameters import as_covariance, as_vector, labels_of
 
 _BLOCK_VALUES = 2**16  # per block of rows, over all components: bounds memory, and fits the cache
 _TAIL_SCORE = 4.0  # beyond this, probabilities are summed as logarithms
@@ -48,11 +49,13 @@ class GaussianMixture(Reference):
         if not np.iterable(covariances):
             raise TypeError(f"covariances must hold one for each component, got {covariances!r}")
         covariances = list(covariances)
-        labelled_means = list(means) if isinstance(means, list | tuple) else [means]
-        columns = shared_labels(*labelled_means, *covariances)
         if isinstance(means, list | tuple):
+            columns = labels_of("means", *means) or labels_of("covariances", *covariances)
             means = [as_vector(mean, "means", columns) for mean in means]
-        centres = as_points(means, "means")
+            centres = read_table(means, "means").points
+        else:
+            centres, columns, _ = read_table(means, "means")
+            columns = columns or labels_of("covariances", *covariances)
         if not len(shares) == len(centres) == len(covariances):
             raise ValueError(
                 f"there are {len(shares)} weights, {len(centres)} means and "
