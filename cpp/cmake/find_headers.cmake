@@ -6,7 +6,7 @@
 #
 # Sets ENTROSPAN_<NAME>_INCLUDE. Users name a copy of their own in ENTROSPAN_<NAME>_DIR.
 #
-# The helpers read the ARG_ variables of that call. Each sets `problem`, which is empty on success.
+# The helpers read the variables of that call. Each sets `problem`, which is empty on success.
 
 function(entrospan_check_folder folder)
   if(NOT EXISTS "${folder}/${ARG_HEADER}")
@@ -83,7 +83,7 @@ endfunction()
 
 # A download gets its place only when it is whole, so whatever is there can be used again.
 function(entrospan_fetch tool destination)
-  if(FETCHCONTENT_FULLY_DISCONNECTED)
+  if(is_offline)
     set(problem "not tried, because FETCHCONTENT_FULLY_DISCONNECTED is on" PARENT_SCOPE)
     return()
   endif()
@@ -104,6 +104,7 @@ function(entrospan_find_headers name)
   string(TOUPPER "ENTROSPAN_${name}" prefix)
   set(${prefix}_DIR "${${prefix}_DIR}" CACHE PATH "Your own folder that holds ${ARG_HEADER}")
 
+  set(is_offline "${FETCHCONTENT_FULLY_DISCONNECTED}")
   set(given_folder "${${prefix}_DIR}")
   find_path(installed_folder ${ARG_HEADER} NO_CACHE)
   set(git_download "${CMAKE_CURRENT_BINARY_DIR}/_deps/${name}-${ARG_TAG}")

@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import importlib.metadata
 import pkgutil
 import re
 import runpy
@@ -47,9 +48,20 @@ def test_the_api_reference_is_current():
     assert (ROOT / "docs" / "api.md").read_text(encoding="utf-8") == written
 
 
+def test_the_version_is_the_same_everywhere():
+    assert es.__version__ == importlib.metadata.version("entrospan")
+    assert f"version: {es.__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
+
+
 def test_quickstart(tmp_path):
     output = run_example("quickstart.py", tmp_path)
-    assert numbers_after(":", output) == pytest.approx([0.3125, 0.625], abs=0.04)
+    assert numbers_after(":", output)[:2] == pytest.approx([0.3125, 0.625], abs=0.04)
+    alike, unlike = numbers_after("p =", output)
+    assert alike > 0.05
+    assert unlike < 0.001
+    benign, malignant = numbers_after("flags", output)
+    assert benign < 10
+    assert malignant > 75
 
 
 def test_the_papers_figures(tmp_path):

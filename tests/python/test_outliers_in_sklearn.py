@@ -4,9 +4,11 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import stats
 from sklearn.base import clone
+from sklearn.mixture import GaussianMixture
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -54,3 +56,29 @@ def test_a_fitted_detector_pickles(background):
     detector = KMSTOutlierDetector(0.3, background, novelty=True).fit(POINTS[:300])
     copy = pickle.loads(pickle.dumps(detector))
     np.testing.assert_array_equal(copy.score_samples(POINTS), detector.score_samples(POINTS))
+
+
+def test_a_fitted_mixture_survives_cloning():
+    mixture = GaussianMixture(2, random_state=0).fit(POINTS[:200])
+    detector = KMSTOutlierDetector(background=mixture)
+    twin = clone(make_pipeline(detector))[0]
+    assert twin.background is not mixture
+    np.testing.assert_array_equal(twin.fit(POINTS).scores_, detector.fit(POINTS).scores_)
+    assert not hasattr(clone(detector), "scores_")
+
+
+def test_feature_names_come_from_any_container_and_go_with_it():
+    detector = KMSTOutlierDetector(novelty=True).fit(pa.Table.from_pandas(FRAME))
+    assert detector.feature_names_in_.tolist() == ["heat", "pressure"]
+    with pytest.warns(UserWarning, match="feature names"):
+        detector.predict(POINTS)
+    assert not hasattr(detector.fit(POINTS), "feature_names_in_")
+    with pytest.warns(UserWarning, match="feature names"):
+        detector.predict(FRAME)
+
+
+@pytest.mark.parametrize("background", [LAWS, FRAME * 1.01])
+def test_the_backgrounds_names_serve_a_fit_without_any(background):
+    detector = KMSTOutlierDetector(0.5, background, novelty=True).fit(POINTS)
+    found = detector.score_samples(FRAME[["pressure", "heat"]])
+    np.testing.assert_array_equal(found, detector.score_samples(POINTS))

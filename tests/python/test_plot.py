@@ -65,6 +65,15 @@ def test_users_labels_stay_text():
     assert legend_of(curves) == [f"{label} (AUC 1.000)" for label in AWKWARD]
 
 
+def test_a_second_curve_keeps_the_labels_before_it():
+    ax = plot.roc([1, 2], dict.fromkeys(AWKWARD, (0,)))
+    ax.plot([0], [1], "o", label="goal")
+    plot.roc([1, 2], {"second": [3]}, ax=ax).figure.savefig(io.BytesIO())
+    first = [f"{label} (AUC 1.000)" for label in AWKWARD]
+    assert legend_of(ax) == [*first, "second (AUC 0.000)", "goal"]
+    assert len({handle.get_color() for handle in ax.get_legend().legend_handles}) == 4
+
+
 def test_refusals():
     with pytest.raises(ValueError, match="built on 60 points, but x has 10"):
         plot.tree(POINTS[:10], es.emst(POINTS))

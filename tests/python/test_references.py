@@ -306,6 +306,8 @@ def test_samples_are_told_from_distributions():
         (lambda: as_reference([stats.norm(), stats.poisson(3)]), "column 1 is discrete"),
         (lambda: as_reference(stats.norm(0, -1)), "invalid parameters"),
         (lambda: as_reference(stats.norm(np.nan)), "invalid parameters"),
+        (lambda: as_reference(stats.vonmises(2, loc=2)), r"CDF lies in \[0, 1\]"),
+        (lambda: as_reference([stats.norm(), stats.vonmises(5000)]), "CDF of .* column 1"),
         (lambda: as_reference(stats.gamma), "freeze it"),
         (lambda: as_reference(stats.dirichlet([1, 1])), "cannot use dirichlet_frozen"),
         (lambda: as_reference(mixture.GaussianMixture()), "not been fitted"),

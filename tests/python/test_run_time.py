@@ -1,23 +1,38 @@
 """Forks, threads, Ctrl-C, scarce memory and imports. Most run in a process of their own."""
 
+import gc
+import os
+import pickle
 import subprocess
 import sys
 import textwrap
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import entrospan as es
+from entrospan import _cache
+
+PRELUDE = """
+import os, signal, sys, threading, time, numpy as np, entrospan as es
+rng = np.random.default_rng(0)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def signal_soon(delay):
+    threading.Timer(delay, signal.raise_signal, [signal.SIGINT]).start()
+"""
+
+needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="the system has no fork")
 
 
-def run(code):
-    prelude = "import os, sys, numpy as np, entrospan as es\nrng = np.random.default_rng(0)\n"
-    command = [sys.executable, "-c", prelude + textwrap.dedent(code)]
+def run(code, before=""):
+    command = [sys.executable, "-c", before + PRELUDE + textwrap.dedent(code)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
 
 
+@needs_fork
 def test_a_forked_child_can_use_threads():
     assert (
         run("""
@@ -44,10 +59,8 @@ def test_ctrl_c_stops_a_long_call(call):
     """Each call would outlast the timeout, or else finish and print nothing."""
     assert (
         run(f"""
-        import signal
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
         for workers in (1, 2):
-            signal.setitimer(signal.ITIMER_REAL, 0.5)
+            signal_soon(0.5)
             try:
                 {call}
             except KeyboardInterrupt:
@@ -57,12 +70,113 @@ def test_ctrl_c_stops_a_long_call(call):
     )
 
 
+ENDLESS = """
+def is_stopped():
+    signal_soon(0.2)
+    try:
+        es.two_sample_test(*rng.random((2, 9000)), n_resamples=10**9)
+    except KeyboardInterrupt:
+        return True
+"""
+
+
+def test_ctrl_c_works_whichever_thread_imported_us():
+    importer = """
+import threading
+(thread := threading.Thread(target=__import__, args=["entrospan"])).start()
+thread.join()
+"""
+    assert run(ENDLESS + "print(is_stopped())", before=importer) == "True\n"
+
+
+@needs_fork
+def test_ctrl_c_works_in_a_child_that_another_thread_forked():
+    forker = """
+def fork():
+    if (child := os.fork()) == 0:
+        os._exit(7 if is_stopped() else 1)
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+threading.Thread(target=fork).start()
+"""
+    assert run(ENDLESS + forker) == "7\n"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "detector.update(x)",
+        "es.emst(x)",
+        "es.emst(rng.random((100_000, 20)))",
+        "es.Detector(x, 16, false_alarm_rate=1e-4)",
+    ],
+)
+def test_a_daemon_thread_may_be_at_work_when_python_exits(call):
+    """The slow finaliser keeps the process alive until the thread asks for the GIL."""
+    assert (
+        run(f"""
+        x, detector = rng.normal(size=(5000, 2)), es.Detector(es.reference.Gaussian([0, 0], 1), 64)
+        class Lingering:
+            def __del__(self, sleep=time.sleep, write=os.write):
+                sleep(0.3)
+                write(1, b"done")
+        sys.lingering = Lingering()
+        def work():
+            while True:
+                {call}
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.2)
+    """)
+        == "done"
+    )
+
+
+@pytest.mark.parametrize("reference", ["Gaussian([0, 0], 1)", "Uniform(-9, [9, 9])"])
+def test_a_signal_handler_can_save_a_detector_but_not_move_its_stream(reference):
+    assert run(f"""
+        import pickle
+        detector = es.Detector(es.reference.{reference}, 256, step=1)
+        x = rng.normal(size=(5_000_000, 2))
+        detector.update(x[:300])
+        def save_and_stop(*_):
+            global saved
+            saved = pickle.dumps(detector)
+            detector.update(x[:1])
+        signal.signal(signal.SIGINT, save_and_stop)
+        signal_soon(0.2)
+        try:
+            detector.update(x)
+        except RuntimeError as error:
+            print("during an update" in str(error))
+        found, expected = pickle.loads(saved).update(x[300:302]), detector.update(x[300:302])
+        print(*found.stop, *found.pvalue == expected.pvalue)
+    """).split() == ["True", "301", "302", "True", "True"]
+
+
+def test_every_pickle_protocol_works_or_raises():
+    assert run("""
+        import pickle
+        from entrospan.outliers import KMSTOutlierDetector
+        x = rng.normal(size=(400, 2))
+        detector = es.Detector(es.reference.Gaussian([0, 0], 1), 32)
+        outliers = KMSTOutlierDetector(novelty=True).fit(x)
+        for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
+            first, second = pickle.loads(pickle.dumps((detector, outliers), protocol))
+            assert (first.update(x[:32]).pvalue == detector.score(x[None, :32]).pvalue).all()
+            assert (second.score_samples(x) == outliers.score_samples(x)).all()
+            try:
+                pickle.dumps(vars(detector), protocol)
+            except TypeError:
+                print(protocol)
+    """).split() == list(map(str, range(pickle.HIGHEST_PROTOCOL + 1)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 def test_running_out_of_memory_raises():
     assert (
         run("""
-        import resource
+        import psutil, resource
         x = rng.random((4_000_000, 2))
-        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        used = psutil.Process().memory_info().vms
         resource.setrlimit(resource.RLIMIT_AS, (used + 100 * 2**20, resource.RLIM_INFINITY))
         for call in (es.emst, es.pruning_path, es.renyi_entropy):
             try:
@@ -72,6 +186,36 @@ def test_running_out_of_memory_raises():
     """)
         == "2.0\n" * 3
     )
+
+
+@pytest.mark.parametrize("method", ["auto", "paper"])
+def test_simulations_are_kept_within_a_budget_of_bytes(method, monkeypatch):
+    rng, budget = np.random.default_rng(0), 2**20
+    monkeypatch.setattr(_cache, "BUDGET", budget)
+    _cache.clear()
+    tracemalloc.start()
+    try:
+        for n in (300, 900, 2700, 70_000, 90_000):
+            es.renyi_entropy(rng.normal(size=(n, 2)), method=method)
+        gc.collect()
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert held < 1.5 * budget
+
+
+def test_the_cache_drops_what_was_used_longest_ago(monkeypatch):
+    simulated = []
+
+    def simulate(size, workers):
+        simulated.append(size)
+        return np.zeros(size, dtype=np.uint8)
+
+    monkeypatch.setattr(_cache, "BUDGET", 100)
+    _cache.clear()
+    for workers, size in enumerate([40, 41, 40, 101, 42, 40, 41, 101]):
+        assert len(_cache.remembered(simulate, size, workers=workers)) == size
+    assert simulated == [40, 41, 101, 42, 41, 101]
 
 
 def test_the_gil_is_released():

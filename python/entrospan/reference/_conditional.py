@@ -13,18 +13,14 @@ from scipy import special
 from entrospan._data.arrays import FloatArray
 from entrospan._data.options import as_written
 from entrospan.reference._base import Reference
-from entrospan.reference._far_tails import distance_past_rounding
+from entrospan.reference._far_tails import SATURATED_SCORE, far_scores
 from entrospan.reference._scores import (
     EDGE_SCORE,
-    LARGEST_SCORE,
     ROUNDED_MASS,
     require_probabilities,
 )
 
 ConditionalCdf: TypeAlias = Callable[[FloatArray, FloatArray], ArrayLike]
-
-_ROUNDING = 1e-9  # how far a value may stray from the support's edge
-_SATURATED_SCORE = 40.0  # beyond that of any float64 probability
 
 
 class Conditional(Reference):
@@ -107,7 +103,7 @@ class Conditional(Reference):
     def conditional_scores(self, values: FloatArray, given: FloatArray) -> FloatArray:
         scores = np.empty_like(values)
         for column in range(self.dim):
-            scores[:, column] = self._column_scores(column, values[:, column], given)
+            scores[:, column] = special.ndtri(self._cdf(column, values[:, column], given))
             # Given a value that cannot occur, or only just, later CDFs may well be undefined.
             undefined = np.flatnonzero(np.isnan(scores[:, column]))
             for row in undefined[(np.abs(scores[undefined, :column]) < EDGE_SCORE).all(axis=1)]:
@@ -127,7 +123,7 @@ class Conditional(Reference):
     def _with_far_tails(
         self, scores: FloatArray, points: FloatArray, given: FloatArray
     ) -> FloatArray:
-        """Where a score is infinite through rounding alone, put one that keeps the order."""
+        """Look closer at the infinite scores. It takes about a hundred calls of their CDFs."""
         for column in np.flatnonzero(np.isinf(scores).any(axis=0)).tolist():
             is_possible = np.isfinite(scores[:, :column]).all(axis=1)
             rows = np.flatnonzero(np.isinf(scores[:, column]) & is_possible)
@@ -135,9 +131,7 @@ class Conditional(Reference):
                 side = np.sign(scores[rows, column])
                 tail = partial(self._tail, column, side, given[rows])
                 with np.errstate(all="ignore"):
-                    distance = distance_past_rounding(tail, side * points[rows, column])
-                bounded = np.minimum(_SATURATED_SCORE + distance, LARGEST_SCORE)
-                scores[rows, column] = side * np.where(np.isinf(distance), np.inf, bounded)
+                    scores[rows, column] = side * far_scores(tail, side * points[rows, column])
         return scores
 
     def _tail(
@@ -146,16 +140,6 @@ class Conditional(Reference):
         """Return the mass beyond ``side * mirrored``: above it for a side of 1, below for -1."""
         probabilities = self._call(column, side * mirrored, given)
         return np.where(side > 0, 1 - probabilities, probabilities)
-
-    def _column_scores(self, column: int, values: FloatArray, given: FloatArray) -> FloatArray:
-        scores = special.ndtri(self._cdf(column, values, given))
-        rows = np.flatnonzero(np.isinf(scores))
-        if len(rows):
-            side = np.sign(scores[rows])
-            inward = values[rows] - side * _ROUNDING * np.maximum(np.abs(values[rows]), 1)
-            on_edge = special.ndtri(self._cdf(column, inward, given[rows])) != scores[rows]
-            scores[rows[on_edge]] = side[on_edge] * EDGE_SCORE
-        return scores
 
     def _cdf(self, column: int, values: FloatArray, given: FloatArray) -> FloatArray:
         probabilities = self._call(column, values, given)
@@ -174,4 +158,4 @@ class Conditional(Reference):
 
 
 def _is_saturated(scores: FloatArray) -> NDArray[np.bool_]:
-    return np.isfinite(scores) & (np.abs(scores) >= _SATURATED_SCORE)
+    return np.isfinite(scores) & (np.abs(scores) >= SATURATED_SCORE)

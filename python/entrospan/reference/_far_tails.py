@@ -13,6 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from entrospan._data.arrays import FloatArray, IndexArray
+from entrospan.reference._scores import EDGE_SCORE, LARGEST_SCORE
+
+# A value that is inside the support at an unknown depth scores above any float64 probability.
+SATURATED_SCORE = 40.0
 
 _ENDING_EXPONENT = 0.75  # between those two, for k up to 6 in an upper tail in float64
 _JUMP = 1e-6  # a least mass that no rounding explains: float32's is 6e-8
@@ -20,12 +24,11 @@ _BULK = _JUMP**0.5
 _SIGN = np.int64(-(2**63))
 
 
-def distance_past_rounding(
-    tail: Callable[[FloatArray], FloatArray], values: FloatArray
-) -> FloatArray:
-    """Say how far each value lies beyond where its upper `tail` reads 0, in the widths above.
+def far_scores(tail: Callable[[FloatArray], FloatArray], values: FloatArray) -> FloatArray:
+    """Score values at which the upper `tail` reads 0.
 
-    The distance is infinite where the support has truly ended.
+    Where the support ends, a value is on its edge or outside. Where the tail has only rounded, the
+    score grows from `SATURATED_SCORE`, so that distinct values stay distinct.
     """
 
     def at_most(level: FloatArray | float, positions: FloatArray) -> NDArray[np.bool_]:
@@ -40,10 +43,13 @@ def distance_past_rounding(
     # The width needs only its exponent and a few more bits.
     width = _bisect(lambda gap: at_most(least**0.5, last - gap), 0 * values, last - inner, 16)
     distance = (values - last) / width
-    ends = tail(last - width / 4) > least**_ENDING_EXPONENT
-    # Even a tail that ends rounds a little early, but by less than a quarter of the width.
-    is_rounded = (least > 0) & (least <= _JUMP) & ~(ends & (distance > 0.25))
-    return np.where(is_rounded, np.fmin(distance, np.finfo(np.float64).max), np.inf)
+    is_jump = ~((least > 0) & (least <= _JUMP))
+    ends = is_jump | (tail(last - width / 4) > least**_ENDING_EXPONENT)
+    # Even a tail that ends reads 0 a little early, but by less than a quarter of the width.
+    is_adjacent = (least > 0) & (values == np.nextafter(last, np.inf))
+    on_edge = np.where(is_jump, is_adjacent, distance < 0.25)
+    saturated = np.fmin(SATURATED_SCORE + distance, LARGEST_SCORE)
+    return np.where(ends, np.where(on_edge, EDGE_SCORE, np.inf), saturated)
 
 
 def _bisect(

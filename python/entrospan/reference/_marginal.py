@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -46,11 +47,8 @@ class Marginal:
                 raise ValueError(f"{name} has invalid parameters: SciPy returns NaN for it")
             self.width = len(self._median)
             start, stop = (np.atleast_1d(self._quantile(p)) for p in (_TAIL, 1 - _TAIL))
-            self._span = stop - start
-            beyond = _REACHES * self._span
-            probes = np.vstack([stop + beyond, start - beyond])
-            hint = ". A circular one needs its form on a line, such as vonmises_line"
-            require_probabilities(distribution.cdf(probes), probes, f"the CDF of {name}", hint)
+            self._span, self._stop = stop - start, stop
+            _require_proper_cdf(distribution, start, stop, name)
             # Histograms and mixtures can have stretches of no density. Others skip that check.
             self.has_gaps = bool(self.in_gap(np.linspace(start, stop, _GAP_PROBES)).any())
 
@@ -62,6 +60,7 @@ class Marginal:
         probabilities = self.cdf(values)
         scores = special.ndtri(probabilities)
         in_tail = ~((probabilities > SMALLEST_PROBABILITY) & (probabilities < 1 - _TAIL))
+        in_tail |= values > self._stop
         if in_tail.any():
             rows = in_tail.any(axis=1)
             with np.errstate(all="ignore"):
@@ -107,6 +106,17 @@ class Marginal:
 
     def _quantile(self, probability: float) -> Any:
         return (getattr(self.distribution, "ppf", None) or self.distribution.icdf)(probability)
+
+
+def _require_proper_cdf(distribution: Any, start: FloatArray, stop: FloatArray, name: str) -> None:
+    """Look on both sides of the bulk, which runs from `start` to `stop`."""
+    beyond = _REACHES * (stop - start)
+    probes = np.vstack([stop + beyond, start - beyond])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # a numerical integral may complain so far out
+        cdf = distribution.cdf(probes)
+    hint = ". A circular distribution needs its form on a line, such as vonmises_line"
+    require_probabilities(cdf, probes, f"the CDF of {name}", hint)
 
 
 def _require_continuous(distribution: Any, name: str) -> None:
