@@ -143,3 +143,25 @@ def test_when_every_source_fails_each_tool_says_why(project):
     assert not worked
     assert "does not appear to be a git repository" in said
     assert "Unable to locate package toy-dev" in said
+
+
+@pytest.mark.parametrize(
+    ("nanoflann", "highway", "refused"),
+    [
+        (" 0x142", (1, 0, 3), None),
+        (" 0x171", (1, 4, 0), None),
+        ('_STRING "1.12.1"\n#define NANOFLANN_VERSION 0x010C01', (1, 4, 0), None),
+        ('_STRING "2.0.0"\n#define NANOFLANN_VERSION 0x020000', (1, 4, 0), "2.0.0"),
+        (" 0x161", (1, 4, 0), "1.6.1"),
+        (" 0x171", (1, 0, 2), "1.0.2"),
+    ],
+)
+def test_the_real_libraries_versions_are_read(tmp_path, nanoflann, highway, refused):
+    write(tmp_path / "nanoflann.hpp", f"#define NANOFLANN_VERSION{nanoflann}\n")
+    macros = "#define HWY_MAJOR {}\n#define HWY_MINOR {}\n#define HWY_PATCH {}\n"
+    write(tmp_path / "hwy" / "highway.h", macros.format(*highway))
+    folders = [f"-DENTROSPAN_{name}_DIR={tmp_path}" for name in ("NANOFLANN", "HIGHWAY")]
+    command = ["cmake", *folders, "-P", CMAKE_FOLDER / "dependencies.cmake"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode == 0) == (refused is None)
+    assert refused is None or f"version '{refused}'" in done.stderr

@@ -54,6 +54,12 @@ def test_a_true_end_still_is(distribution):
     assert scores[:, 0] == pytest.approx([-np.inf, -np.inf, -8.21, 8.21, np.inf], abs=0.01)
 
 
+def test_a_cell_that_ends_on_the_edge_is_whole():
+    points, offsets = np.full((2, 1), 0.25), np.array([[0.1], [0.9]])
+    spread = by_cdf(stats.uniform()).spread(points, np.array([0.5]), offsets)
+    assert spread[:, 0] == pytest.approx([0.05, 0.45])
+
+
 @pytest.mark.parametrize("method", ["auto", "paper"])
 @pytest.mark.parametrize("d", [1, 2])
 @pytest.mark.parametrize(("mean", "sd"), [(6, 0.15), (7, 0.15), (7.9, 0.05), (-7.5, 0.1), (12, 1)])

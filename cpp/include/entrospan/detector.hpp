@@ -64,8 +64,8 @@ struct DetectorOptions {
 /// Simulates the null distribution once, and then gives each window a p-value for about the price
 /// of its tree. Send the data through the reference's conditional CDFs first.
 ///
-/// Once warm it allocates nothing per window. Copies share the calibration
-/// and have streams of their own. Several threads may call `score` at once.
+/// Once warm it allocates nothing per window, unless it starts threads for a large one. Copies
+/// share the calibration and have streams of their own. Several threads may call `score` at once.
 class Detector {
  public:
   Detector(std::size_t window, std::size_t d, const DetectorOptions& options = {},

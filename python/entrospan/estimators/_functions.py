@@ -120,7 +120,7 @@ def renyi_divergence(
         reference = as_reference(reference)
         sample = _clean(matched_to(reference, table, "x"), resolution, "x")
         scores = sample.normal_scores(reference, request.draw)
-        return request.collect(request.divergence(scores, reference.saturated_rows(scores)))
+        return request.collect(request.divergence(scores, reference._saturated_rows(scores)))
     if request.by_paper:
         raise ValueError("method='paper' needs a distribution as the reference, not a sample")
     first, second = read_two_tables(x, reference, ("x", "reference"), MAX_COLUMNS)

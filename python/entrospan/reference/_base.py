@@ -103,7 +103,7 @@ class Reference(ABC):
         stop = self.conditional_scores(points + steps / 2, given)
         return score_between(start, stop, offsets)
 
-    def saturated_rows(self, scores: FloatArray) -> NDArray[np.bool_]:
+    def _saturated_rows(self, scores: FloatArray) -> NDArray[np.bool_]:
         """Given the scores of distinct points, mark the rows that rounding has made unreliable."""
         return np.zeros(len(scores), dtype=bool)
 

@@ -87,7 +87,7 @@ class Conditional(Reference):
             return scores
         return self._with_far_tails(scores, points, self.spread(points, steps, offsets))
 
-    def saturated_rows(self, scores: FloatArray) -> NDArray[np.bool_]:
+    def _saturated_rows(self, scores: FloatArray) -> NDArray[np.bool_]:
         lost = _is_saturated(scores)
         # Shortly before it rounds, a CDF has so few values left that points come to share them.
         sizes = np.abs(scores)
@@ -117,7 +117,8 @@ class Conditional(Reference):
         # The edge is unknown, so a cell that crosses it keeps only its inner half.
         start, stop = points - steps / 2, points + steps / 2
         for ends in (start, stop):
-            np.copyto(ends, points, where=np.isinf(self.conditional_scores(ends, points)))
+            just_inside = ends + (points - ends) * 1e-6
+            np.copyto(ends, points, where=np.isinf(self.conditional_scores(just_inside, points)))
         return start, stop
 
     def _with_far_tails(
