@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import platform
 import subprocess
 import sys
 import textwrap
@@ -168,6 +169,30 @@ def test_every_pickle_protocol_works_or_raises():
             except TypeError:
                 print(protocol)
     """).split() == list(map(str, range(pickle.HIGHEST_PROTOCOL + 1)))
+
+
+@pytest.mark.skipif(
+    (platform.libc_ver()[0], platform.machine()) != ("glibc", "x86_64"),
+    reason="sets the mode through glibc's fenv_t",
+)
+def test_flushing_subnormals_changes_no_answer():
+    assert run("""
+        import ctypes
+        from scipy import stats
+        x = rng.normal(size=(2000, 2))
+        tiny, zeros = x * 1e-310, x * (rng.random(x.shape) < 0.7)
+        gapped = es.reference.as_reference(stats.rv_histogram(([1, 0, 3], [-1.0, 0, 1, 2])))
+        def answers():
+            yield es.emst(tiny).lengths
+            yield es.Detector(zeros, 20).update(zeros).pvalue
+            yield gapped.normal_scores([0, 0.5, 1])
+        expected = [each.tobytes() for each in answers()]
+        libm, mode = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
+        libm.fegetenv(mode)
+        mode[7] |= 0x8040
+        libm.fesetenv(mode)
+        print([each.tobytes() for each in answers()] == expected, (tiny * 1).any())
+    """).split() == ["True", "False"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")

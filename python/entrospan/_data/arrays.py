@@ -13,6 +13,7 @@ FloatArray: TypeAlias = NDArray[np.float64]
 IndexArray: TypeAlias = NDArray[np.int64]
 
 _FLOAT64 = np.dtype(np.float64)
+_LEAST_NORMAL = np.finfo(np.float64).tiny
 _NOT_REAL = (complex, np.complexfloating, np.datetime64, np.timedelta64)  # though float() may work
 
 
@@ -33,6 +34,11 @@ def as_float64(array: NDArray[Any], name: str) -> FloatArray:
         held = "text" if array.dtype.kind in "UST" else array.dtype
         raise TypeError(f"{name} must hold real numbers, got {held}")
     return np.require(array, np.float64, ["C", "A"])
+
+
+def next_float(values: FloatArray, side: int) -> FloatArray:
+    """Step up (1) or down (-1). From 0 it skips the subnormals, which a process may flush."""
+    return np.where(values == 0, side * _LEAST_NORMAL, np.nextafter(values, side * np.inf))
 
 
 def _as_number(value: Any, name: str) -> float:

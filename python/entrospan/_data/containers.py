@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import numbers
 import sys
 from collections import deque
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from decimal import Decimal
+from typing import Any, NamedTuple, cast
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -21,7 +21,11 @@ from entrospan._data.labels import Labels, Numbering, arranged
 _FEW_VALUES = 2048
 
 _LISTS = (list, tuple, deque)
-_SCALARS = (float, int, np.number, np.bool_, str, type(None), numbers.Number)
+# The exact types that NumPy can read without losing a label or a mask.
+_PLAIN_SCALARS = frozenset(
+    {float, int, bool, str, type(None), Decimal, *np.sctypeDict.values()}
+) - {np.void}
+_PLAIN_ROWS = _PLAIN_SCALARS | {list, tuple, np.ndarray}
 
 
 class Labelled(NamedTuple):
@@ -38,7 +42,7 @@ def unwrap(x: Any, name: str, axes: int) -> Labelled:
     """
     if isinstance(x, np.ndarray | np.void):
         return _unwrap_array(x, name)
-    if isinstance(x, _SCALARS):
+    if type(x) in _PLAIN_SCALARS:
         return Labelled(np.asarray(x))
     if isinstance(x, Labelled):
         return x
@@ -50,6 +54,8 @@ def unwrap(x: Any, name: str, axes: int) -> Labelled:
         return _unwrap_pandas(x, name)
     if dependencies.is_pandas_like_series(x):
         return Labelled(x.to_numpy(), _index_of(x) if axes <= 1 else None)
+    if dependencies.is_polars_dataframe(x):  # it has narwhals's methods, and wrapping takes 20 µs
+        return _unwrap_frame(cast("nw.DataFrame[Any]", x), name)
     if _is_a(x, "xarray", "DataArray"):
         return Labelled(x.values, _coordinate(x, -1) if x.ndim >= max(axes, 1) else None)
     if hasattr(x, "toarray"):
@@ -121,8 +127,7 @@ def _coordinate(array: Any, axis: int) -> Labels:
 
 def _stack(parts: Any, name: str, axes: int) -> Labelled:
     """Join rows, or windows, in the order of columns of the first that has labels."""
-    plain = {list, tuple, np.ndarray} if axes <= 2 else set()
-    if all(kind in plain or issubclass(kind, _SCALARS) for kind in set(map(type, parts))):
+    if (_PLAIN_ROWS if axes <= 2 else _PLAIN_SCALARS).issuperset(map(type, parts)):
         return _unwrap_array(_as_array(parts, name), name)
     opened = [unwrap(part, name, axes - 1) for part in parts]
     labels = next((part.labels for part in opened if part.labels is not None), None)

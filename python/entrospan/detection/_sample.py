@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import special
 
-from entrospan._data.arrays import FloatArray
+from entrospan._data.arrays import FloatArray, next_float
 from entrospan._data.labels import Labels
 from entrospan._rounding import grid_steps
 from entrospan.detection._flattening import Flattening
@@ -45,7 +45,7 @@ class SampleFlattening(Flattening):
         shares = self._marginals.cdf(points + steps / 2)
         if steps.any() or self._marginals.has_ties:
             # A tied value goes anywhere within the CDF's jump, whether or not a grid explains it.
-            below = self._marginals.cdf(np.nextafter(points - steps / 2, -np.inf))
+            below = self._marginals.cdf(next_float(points - steps / 2, -1))
             shares -= self.offsets(windows) * (shares - below)
         return special.ndtri(shares)
 

@@ -65,6 +65,8 @@ class Request:
         that cannot change the answer.
         """
         wanted = self._kept(scores)
+        if np.isfinite(scores).all() and not saturated.any():
+            return self._divergence_inside(scores, wanted)
         is_inside = np.isfinite(scores).all(axis=1)
         reliable = scores[is_inside & ~saturated]
         inside, lost = int(is_inside.sum()), int(saturated.sum())

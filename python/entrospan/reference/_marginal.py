@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from entrospan._data.arrays import FloatArray
+from entrospan._data.arrays import FloatArray, next_float
 from entrospan.reference._scores import (
     EDGE_SCORE,
     LARGEST_SCORE,
@@ -70,9 +70,7 @@ class Marginal:
     def in_gap(self, values: FloatArray) -> NDArray[np.bool_]:
         """Say which values have probability on both sides of them, but no density on either."""
         with np.errstate(all="ignore"):
-            below, above = (
-                self.distribution.logpdf(np.nextafter(values, side)) for side in (-np.inf, np.inf)
-            )
+            below, above = (self.distribution.logpdf(next_float(values, side)) for side in (-1, 1))
         probabilities = self.cdf(values)
         between = (probabilities > SMALLEST_PROBABILITY) & (probabilities < 1)
         return np.asarray(between & np.isneginf(below) & np.isneginf(above))
