@@ -77,10 +77,27 @@ bool supports_avx512() { return false; }
 namespace {
 
 #if defined(ENTROSPAN_X86_64)
-constexpr std::uint64_t kIeeeMode = 0x1F80;  // MXCSR with every exception masked
+constexpr std::uint64_t kDefaultMxcsr = 0x1F80;  // every exception masked
 constexpr std::uint64_t kStatusFlags = 0x3F;
-std::uint64_t read_mode() { return _mm_getcsr() & ~kStatusFlags; }
-void write_mode(std::uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
+#ifdef __MINGW32__
+// MinGW's exp and log use the x87 unit, whose precision differs between threads on Windows.
+constexpr std::uint64_t kIeeeMode = std::uint64_t{0x37F} << 32U | kDefaultMxcsr;
+std::uint64_t read_x87() {
+  std::uint16_t word = 0;
+  __asm__ volatile("fnstcw %0" : "=m"(word));
+  return word;
+}
+void write_x87(std::uint16_t word) { __asm__ volatile("fldcw %0" : : "m"(word)); }
+#else
+constexpr std::uint64_t kIeeeMode = kDefaultMxcsr;
+std::uint64_t read_x87() { return 0; }
+void write_x87(std::uint16_t /*word*/) {}
+#endif
+std::uint64_t read_mode() { return read_x87() << 32U | (_mm_getcsr() & ~kStatusFlags); }
+void write_mode(std::uint64_t mode) {
+  write_x87(static_cast<std::uint16_t>(mode >> 32U));
+  _mm_setcsr(static_cast<unsigned>(mode));
+}
 #elif defined(__aarch64__)
 constexpr std::uint64_t kIeeeMode = 0;
 std::uint64_t read_mode() {

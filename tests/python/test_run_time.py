@@ -117,8 +117,10 @@ def test_a_daemon_thread_may_be_at_work_when_python_exits(call):
         run(f"""
         x, detector = rng.normal(size=(5000, 2)), es.Detector(es.reference.Gaussian([0, 0], 1), 64)
         class Lingering:
-            def __del__(self, sleep=time.sleep, write=os.write):
-                sleep(0.3)
+            def __del__(self, clock=time.monotonic, write=os.write):
+                end = clock() + 0.3
+                while clock() < end:
+                    pass
                 write(1, b"done")
         sys.lingering = Lingering()
         def work():
