@@ -97,6 +97,11 @@ def test_the_index_of_a_column_names_nothing():
     assert_array_equal(detector.update(FRAME["a"].rename("other")).statistic, expected)
 
 
+def test_series_that_disagree_on_their_rows_are_refused():
+    with pytest.raises(ValueError, match="different indexes"):
+        es.emst({"a": FRAME["a"], "b": FRAME["b"].sort_values()})
+
+
 def test_a_numbered_series_names_only_numbered_columns():
     numbered = pd.DataFrame(FRAME.to_numpy())
     rows = ROWS["series"](numbered)

@@ -54,6 +54,15 @@ def test_a_true_end_still_is(distribution):
     assert scores[:, 0] == pytest.approx([-np.inf, -np.inf, -8.21, 8.21, np.inf], abs=0.01)
 
 
+def test_a_mixture_whose_weights_fall_short_of_one_saturates_too():
+    def cdf(values, before):
+        return sum(w * special.ndtr(values - w) for w in (0.7, 0.2, 0.1))
+
+    assert cdf(np.array([50.0]), None) < 1
+    with pytest.raises(ValueError, match="saturated"):
+        Conditional([cdf]).normal_scores([50])
+
+
 def test_a_cell_that_ends_on_the_edge_is_whole():
     points, offsets = np.full((2, 1), 0.25), np.array([[0.1], [0.9]])
     spread = by_cdf(stats.uniform()).spread(points, np.array([0.5]), offsets)

@@ -139,6 +139,9 @@ def _join_fields(labels: Iterable[object], fields: Iterable[Any], name: str) -> 
     labels, fields = tuple(labels), list(fields)
     if all(isinstance(field, float | int | np.floating | np.integer) for field in fields):
         return Labelled(np.array(fields), labels)
+    indexes = [field.index for field in fields if dependencies.is_pandas_like_series(field)]
+    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+        raise ValueError(f"the series in {name} have different indexes: join them in a frame first")
     # One at a time: a common type could turn dates into numbers, and errors name the column.
     columns = []
     for label, field in zip(labels, fields, strict=True):

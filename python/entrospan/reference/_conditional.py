@@ -14,13 +14,12 @@ from entrospan._data.arrays import FloatArray
 from entrospan._data.options import as_written
 from entrospan.reference._base import Reference
 from entrospan.reference._far_tails import SATURATED_SCORE, far_scores
-from entrospan.reference._scores import (
-    EDGE_SCORE,
-    ROUNDED_MASS,
-    require_probabilities,
-)
+from entrospan.reference._scores import EDGE_SCORE, ROUNDED_MASS, require_probabilities
 
 ConditionalCdf: TypeAlias = Callable[[FloatArray, FloatArray], ArrayLike]
+
+# A mixture's CDF levels off at the sum of its weights, which may miss 1 by a few roundings.
+_SUM_ERROR = 2.0**-50
 
 
 class Conditional(Reference):
@@ -35,7 +34,7 @@ class Conditional(Reference):
     Notes
     -----
     A value is outside the support if its CDF has come to an end before it. If the CDF has only
-    rounded to 0 or 1, as a Gaussian's does 8.3 standard deviations up, the value is inside at an
+    rounded to 0 or 1, as a Gaussian's does 8 standard deviations up, the value is inside at an
     unknown depth: a detector takes it as far out, `normal_scores` refuses it, and so does a
     divergence that it could change. The reference pickles if the functions do.
 
@@ -155,7 +154,7 @@ class Conditional(Reference):
             raise ValueError(
                 f"cdfs[{column}] must return shape {values.shape}, got {probabilities.shape}"
             )
-        return probabilities
+        return np.where(np.abs(probabilities - 1) < _SUM_ERROR, 1.0, probabilities)
 
 
 def _is_saturated(scores: FloatArray) -> NDArray[np.bool_]:
