@@ -19,6 +19,7 @@ add_library(entrospan STATIC
   cpp/src/buffer.cpp
   cpp/src/cores.cpp
   cpp/src/dispatch.cpp
+  cpp/src/ieee_arithmetic.cpp
   cpp/src/neighbours.cpp
   cpp/src/parallel.cpp
   cpp/src/processor.cpp

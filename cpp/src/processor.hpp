@@ -1,26 +1,10 @@
-// What the processor can do, and how it is set.
+// Which vector instructions an x86-64 processor has.
 #pragma once
-
-#include <cstdint>
 
 namespace entrospan::detail {
 
 /// Whether the processor has these instructions, and the system saves their registers.
 bool supports_avx2();
 bool supports_avx512();
-
-/// While it lives, this thread rounds to nearest, keeps subnormals and traps nothing. The rounding
-/// proofs assume so, but a program may have set otherwise: one library linked with -ffast-math
-/// makes the whole process flush subnormals to zero.
-class IeeeArithmetic {
- public:
-  IeeeArithmetic();
-  IeeeArithmetic(const IeeeArithmetic&) = delete;
-  IeeeArithmetic& operator=(const IeeeArithmetic&) = delete;
-  ~IeeeArithmetic();
-
- private:
-  std::uint64_t callers_mode_;
-};
 
 }  // namespace entrospan::detail

@@ -8,8 +8,8 @@
 #include <limits>
 #include <stdexcept>
 
+#include "ieee_arithmetic.hpp"
 #include "kernels/kernels.hpp"
-#include "processor.hpp"
 
 namespace entrospan::detail {
 

@@ -2,10 +2,9 @@
 
 #include "conversions.hpp"
 #include "emst/linkage.hpp"
+#include "emst/spanning_tree.hpp"
 #include "entrospan/kmst.hpp"
 #include "gil.hpp"
-#include "kernels/kernels.hpp"
-#include "processor.hpp"
 #include "validation.hpp"
 
 namespace entrospan::bindings {
@@ -64,12 +63,10 @@ void bind_trees(py::module_& module) {
     }));
   });
 
-  module.def(
-      "total_length", [](const py::array_t<double, py::array::c_style>& lengths, double power) {
-        const detail::IeeeArithmetic arithmetic;
-        detail::require_power(power);
-        return detail::kernels().power_sum(data_of<double>(lengths, 1), extent(lengths, 0), power);
-      });
+  module.def("total_length",
+             [](const py::array_t<double, py::array::c_style>& lengths, double power) {
+               return detail::total_length(data_of<double>(lengths, 1), extent(lengths, 0), power);
+             });
 
   module.def("single_linkage", [](const py::array& edges, const py::array& lengths) {
     const std::size_t count = extent(edges, 0);

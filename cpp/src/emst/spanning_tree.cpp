@@ -90,12 +90,16 @@ SpanningTree spanning_tree(PointView points, Team& team) {
   return sorted_tree(edges.data(), Buffer<SquaredEdge>(n).data(), n, root, team);
 }
 
+double total_length(const double* lengths, std::size_t count, double power) {
+  const IeeeArithmetic arithmetic;
+  require_power(power);
+  return kernels().power_sum(lengths, count, power);
+}
+
 }  // namespace detail
 
 double SpanningTree::total_length(double power) const {
-  const detail::IeeeArithmetic arithmetic;
-  detail::require_power(power);
-  return detail::kernels().power_sum(lengths.data(), lengths.size(), power);
+  return detail::total_length(lengths.data(), lengths.size(), power);
 }
 
 SpanningTree emst(PointView points, const Execution& execution) {

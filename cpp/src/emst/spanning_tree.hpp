@@ -1,6 +1,8 @@
 // The full tree, for callers that already have a team.
 #pragma once
 
+#include <cstddef>
+
 #include "entrospan/emst.hpp"
 #include "parallel.hpp"
 
@@ -8,5 +10,8 @@ namespace entrospan::detail {
 
 /// emst() for points whose shape is already checked.
 SpanningTree spanning_tree(PointView points, Team& team);
+
+/// SpanningTree::total_length() for lengths that are held elsewhere.
+double total_length(const double* lengths, std::size_t count, double power);
 
 }  // namespace entrospan::detail

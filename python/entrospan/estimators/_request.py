@@ -77,7 +77,7 @@ class Request:
         figures = self._divergence_inside(reliable, wanted)
         share = (min(inside, wanted) - len(reliable)) / wanted
         for figure, order in zip(figures, self.orders, strict=True):
-            is_truly_infinite = order == 1 and inside < wanted
+            is_truly_infinite = tilt_of(order) == 0 and inside < wanted
             if not (is_truly_infinite or is_unmoved(figure, order, share, scores.shape[1])):
                 refuse_saturated(lost, len(scores))
         return figures

@@ -10,7 +10,8 @@ from scipy import special
 
 from entrospan._data.arrays import FloatArray
 from entrospan.estimators._estimate import Figure
-from entrospan.reference._scores import ROUNDED_MASS
+from entrospan.estimators._means import tilt_of
+from entrospan.reference._scores import ROUNDED_MASS, ROUNDED_SCORE
 
 _LARGEST_ON_CUBE = 8.3  # the normal score whose probability rounds to 1
 
@@ -24,7 +25,7 @@ def to_cube(scores: FloatArray) -> FloatArray:
     # Points lie at least about 1 / n^2 apart in the other columns. One that is thinner than that
     # adds nothing to any edge, so the tree would have a dimension too few.
     is_flat = d > 1 and special.ndtr(-np.abs(medians).max()) < n**-2
-    far = np.abs(scores).max(axis=1) > -special.ndtri(ROUNDED_MASS)
+    far = np.abs(scores).max(axis=1) > ROUNDED_SCORE
     has_merged = len(np.unique(cube[far], axis=0)) < far.sum()
     if np.abs(scores).max() > _LARGEST_ON_CUBE or is_flat or has_merged:
         raise ValueError(
@@ -39,7 +40,7 @@ def is_unmoved(divergence: Figure, order: float, share: float, dim: int) -> bool
     By Hölder's inequality they add at most share^order * mass^(1 - order) to the integral of
     f^order g^(1 - order), where the reference g has that mass out there.
     """
-    tilt = 1 - order
+    tilt = tilt_of(order)
     if tilt == 0 or math.isinf(divergence.value):
         return False
     log_most = order * math.log(share) + tilt * math.log(2 * dim * ROUNDED_MASS)

@@ -14,7 +14,7 @@ from entrospan._data.arrays import FloatArray
 from entrospan._data.options import as_written
 from entrospan.reference._base import Reference
 from entrospan.reference._far_tails import SATURATED_SCORE, far_scores
-from entrospan.reference._scores import EDGE_SCORE, ROUNDED_MASS, require_probabilities
+from entrospan.reference._scores import EDGE_SCORE, ROUNDED_SCORE, require_probabilities
 
 ConditionalCdf: TypeAlias = Callable[[FloatArray, FloatArray], ArrayLike]
 
@@ -90,7 +90,7 @@ class Conditional(Reference):
         lost = _is_saturated(scores)
         # Shortly before it rounds, a CDF has so few values left that points come to share them.
         sizes = np.abs(scores)
-        is_far = (sizes > -special.ndtri(ROUNDED_MASS)) & (sizes != EDGE_SCORE)
+        is_far = (sizes > ROUNDED_SCORE) & (sizes != EDGE_SCORE)
         for column in np.flatnonzero(is_far.any(axis=0)):
             rows = np.flatnonzero(is_far[:, column])
             _, kinds, counts = np.unique(

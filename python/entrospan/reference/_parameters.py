@@ -37,7 +37,7 @@ def as_covariance(value: Any, name: str, dim: int, columns: Labels) -> FloatArra
     if matrix.shape in ((1, 1), (1, dim), (dim, 1)):
         return np.eye(dim) * matrix
     if matrix.shape != (dim, dim):
-        shape = matrix.shape[len(matrix) == 1 :]
+        shape = matrix.shape[1:] if len(matrix) == 1 else matrix.shape
         raise ValueError(f"{name} must have shape ({dim}, {dim}) or ({dim},), got {shape}")
     rows = row_labels(value)
     if set(rows or ()) != set(given or ()):  # unlabelled rows follow the columns

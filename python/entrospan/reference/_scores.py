@@ -18,6 +18,7 @@ SMALLEST_PROBABILITY = 1e-290
 
 # The most that a tail may hold where its CDF rounds to 0 or 1: the precision of float32.
 ROUNDED_MASS = 2.0**-24
+ROUNDED_SCORE = -float(special.ndtri(ROUNDED_MASS))
 
 # The square of a larger score would overflow.
 LARGEST_SCORE = 1e150
