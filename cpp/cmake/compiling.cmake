@@ -63,7 +63,7 @@ function(entrospan_compile_options target)
   target_compile_options(${target} PRIVATE ${common_flags} $<$<CONFIG:>:${optimise_flags}>)
 endfunction()
 
-# Compiles the kernels once per instruction set; cpp/src/dispatch.cpp chooses at run time.
+# Compiles the kernels once per instruction set; cpp/src/support/dispatch.cpp chooses at run time.
 function(entrospan_add_kernels)
   foreach(instruction_set IN LISTS ENTROSPAN_INSTRUCTION_SETS)
     set(objects entrospan_${instruction_set})

@@ -3,7 +3,7 @@
 #include "conversions.hpp"
 #include "entrospan/version.hpp"
 #include "gil.hpp"
-#include "validation.hpp"
+#include "support/validation.hpp"
 
 namespace entrospan::bindings {
 

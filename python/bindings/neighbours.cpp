@@ -1,4 +1,4 @@
-#include "neighbours.hpp"
+#include "neighbours/index.hpp"
 
 #include <cstdint>
 
@@ -7,7 +7,7 @@
 #include "emst/solver.hpp"
 #include "gil.hpp"
 #include "kmst/cells.hpp"
-#include "validation.hpp"
+#include "support/validation.hpp"
 
 namespace entrospan::bindings {
 namespace {

@@ -5,7 +5,7 @@
 #include "emst/spanning_tree.hpp"
 #include "entrospan/kmst.hpp"
 #include "gil.hpp"
-#include "validation.hpp"
+#include "support/validation.hpp"
 
 namespace entrospan::bindings {
 namespace {

@@ -2,16 +2,8 @@ entrospan_find_headers(doctest HEADER doctest/doctest.h PACKAGE doctest-dev
   REPOSITORY https://github.com/doctest/doctest.git
   TAG v2.4.11 COMMIT ae7a13539fb71f270b87eb2e874fbac80bc8dda2)
 
-add_executable(entrospan_tests
-  main.cpp
-  test_detector.cpp
-  test_emst.cpp
-  test_kernels.cpp
-  test_kmst.cpp
-  test_neighbours.cpp
-  test_process.cpp
-  test_threads.cpp
-)
+file(GLOB tests CONFIGURE_DEPENDS test_*.cpp)
+add_executable(entrospan_tests main.cpp ${tests})
 entrospan_compile_options(entrospan_tests)
 # The tests' own loops gain little from optimisation, and compile far sooner without it.
 if(NOT MSVC)

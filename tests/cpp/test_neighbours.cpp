@@ -9,7 +9,7 @@
 
 #include "brute_force.hpp"
 #include "clouds.hpp"
-#include "neighbours.hpp"
+#include "neighbours/index.hpp"
 
 namespace entrospan::testing {
 namespace {

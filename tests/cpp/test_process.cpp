@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "clouds.hpp"
-#include "cores.hpp"
 #include "entrospan/entrospan.hpp"
+#include "support/cores.hpp"
 
 #if defined(__x86_64__) || defined(_M_X64)
 #include <xmmintrin.h>

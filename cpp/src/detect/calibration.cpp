@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "kernels/kernels.hpp"
-#include "random.hpp"
-#include "validation.hpp"
+#include "support/random.hpp"
+#include "support/validation.hpp"
 
 namespace entrospan {
 namespace detail {

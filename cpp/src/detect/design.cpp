@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "validation.hpp"
+#include "support/validation.hpp"
 
 namespace entrospan::detail {
 

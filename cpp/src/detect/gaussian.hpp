@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "entrospan/points.hpp"
-#include "random.hpp"
+#include "support/random.hpp"
 
 namespace entrospan::detail {
 

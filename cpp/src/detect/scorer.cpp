@@ -7,7 +7,7 @@
 #include <string>
 
 #include "kernels/kernels.hpp"
-#include "validation.hpp"
+#include "support/validation.hpp"
 
 namespace entrospan::detail {
 

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "buffer.hpp"
 #include "detect/probes.hpp"
 #include "entrospan/points.hpp"
+#include "support/buffer.hpp"
 
 namespace entrospan::detail {
 

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "kernels/kernels.hpp"
-#include "random.hpp"
+#include "support/random.hpp"
 
 namespace entrospan::detail {
 namespace {

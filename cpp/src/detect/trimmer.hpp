@@ -7,7 +7,7 @@
 
 #include "detect/design.hpp"
 #include "entrospan/points.hpp"
-#include "parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace entrospan::detail {
 

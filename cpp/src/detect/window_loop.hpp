@@ -7,12 +7,12 @@
 #include <mutex>
 #include <vector>
 
-#include "buffer.hpp"
 #include "detect/design.hpp"
 #include "detect/summary.hpp"
 #include "detect/trimmer.hpp"
 #include "emst/solver.hpp"
-#include "parallel.hpp"
+#include "support/buffer.hpp"
+#include "support/parallel.hpp"
 
 namespace entrospan::detail {
 

@@ -4,12 +4,12 @@
 #include <cstddef>
 #include <vector>
 
-#include "buffer.hpp"
 #include "emst/edge_pool.hpp"
 #include "emst/forest.hpp"
 #include "emst/neighbour_source.hpp"
 #include "kernels/layout.hpp"
-#include "parallel.hpp"
+#include "support/buffer.hpp"
+#include "support/parallel.hpp"
 
 namespace entrospan::detail {
 

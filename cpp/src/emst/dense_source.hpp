@@ -3,9 +3,9 @@
 
 #include <cstddef>
 
-#include "buffer.hpp"
-#include "emst/kd_tree.hpp"
 #include "emst/neighbour_source.hpp"
+#include "neighbours/kd_tree.hpp"
+#include "support/buffer.hpp"
 
 namespace entrospan::detail {
 

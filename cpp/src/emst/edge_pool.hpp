@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "buffer.hpp"
 #include "kernels/layout.hpp"
+#include "support/buffer.hpp"
 
 namespace entrospan::detail {
 

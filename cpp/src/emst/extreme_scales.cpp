@@ -6,8 +6,8 @@
 #include <numeric>
 #include <vector>
 
-#include "disjoint_sets.hpp"
 #include "emst/solver.hpp"
+#include "support/disjoint_sets.hpp"
 
 namespace entrospan::detail {
 namespace {

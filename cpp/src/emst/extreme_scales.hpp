@@ -3,7 +3,7 @@
 
 #include "entrospan/points.hpp"
 #include "kernels/layout.hpp"
-#include "parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace entrospan::detail {
 

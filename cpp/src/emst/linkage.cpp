@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "disjoint_sets.hpp"
+#include "support/disjoint_sets.hpp"
 
 namespace entrospan::detail {
 

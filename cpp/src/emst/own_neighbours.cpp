@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "emst/extreme_scales.hpp"
-#include "emst/kd_tree.hpp"
 #include "emst/tree_source.hpp"
 #include "kernels/kernels.hpp"
 #include "kmst/cells.hpp"
-#include "neighbours.hpp"
+#include "neighbours/index.hpp"
+#include "neighbours/kd_tree.hpp"
 
 namespace entrospan::detail {
 namespace {

@@ -4,14 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "buffer.hpp"
 #include "emst/boruvka.hpp"
 #include "emst/dense_source.hpp"
-#include "emst/kd_tree.hpp"
 #include "emst/tree_source.hpp"
 #include "entrospan/points.hpp"
 #include "kernels/layout.hpp"
-#include "parallel.hpp"
+#include "neighbours/kd_tree.hpp"
+#include "support/buffer.hpp"
+#include "support/parallel.hpp"
 
 namespace entrospan::detail {
 

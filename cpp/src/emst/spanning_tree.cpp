@@ -5,12 +5,12 @@
 #include <memory>
 #include <numeric>
 
-#include "buffer.hpp"
 #include "emst/edge_sort.hpp"
 #include "emst/extreme_scales.hpp"
 #include "emst/solver.hpp"
 #include "kernels/kernels.hpp"
-#include "validation.hpp"
+#include "support/buffer.hpp"
+#include "support/validation.hpp"
 
 namespace entrospan {
 namespace detail {

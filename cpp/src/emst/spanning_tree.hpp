@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "entrospan/emst.hpp"
-#include "parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace entrospan::detail {
 

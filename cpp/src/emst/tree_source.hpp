@@ -3,10 +3,10 @@
 
 #include <cstddef>
 
-#include "buffer.hpp"
 #include "emst/dense_source.hpp"
-#include "emst/kd_tree.hpp"
 #include "emst/neighbour_source.hpp"
+#include "neighbours/kd_tree.hpp"
+#include "support/buffer.hpp"
 
 namespace entrospan::detail {
 

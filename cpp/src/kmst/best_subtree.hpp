@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kmst/rooted_tree.hpp"
-#include "parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace entrospan::detail {
 

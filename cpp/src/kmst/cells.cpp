@@ -8,8 +8,8 @@
 #include <numeric>
 #include <utility>
 
-#include "neighbours.hpp"
-#include "random.hpp"
+#include "neighbours/index.hpp"
+#include "support/random.hpp"
 
 namespace entrospan::detail {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "buffer.hpp"
 #include "emst/edge_sort.hpp"
+#include "support/buffer.hpp"
 
 namespace entrospan::detail {
 namespace {

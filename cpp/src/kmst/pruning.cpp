@@ -6,14 +6,14 @@
 #include <numeric>
 #include <utility>
 
-#include "disjoint_sets.hpp"
 #include "emst/solver.hpp"
 #include "emst/spanning_tree.hpp"
 #include "kmst/best_subtree.hpp"
 #include "kmst/cells.hpp"
 #include "kmst/growth_order.hpp"
 #include "kmst/rooted_tree.hpp"
-#include "validation.hpp"
+#include "support/disjoint_sets.hpp"
+#include "support/validation.hpp"
 
 namespace entrospan {
 namespace detail {

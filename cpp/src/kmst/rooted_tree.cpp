@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "buffer.hpp"
+#include "support/buffer.hpp"
 
 namespace entrospan::detail {
 namespace {

@@ -3,14 +3,14 @@
 #include <cmath>
 #include <string>
 
-#include "buffer.hpp"
 #include "emst/extreme_scales.hpp"
 #include "emst/solver.hpp"
 #include "entrospan/kmst.hpp"
 #include "kernels/kernels.hpp"
 #include "kmst/pruning.hpp"
-#include "parallel.hpp"
-#include "validation.hpp"
+#include "support/buffer.hpp"
+#include "support/parallel.hpp"
+#include "support/validation.hpp"
 
 namespace entrospan {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "entrospan/points.hpp"
-#include "parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace entrospan::detail {
 

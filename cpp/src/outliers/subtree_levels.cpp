@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "disjoint_sets.hpp"
+#include "support/disjoint_sets.hpp"
 
 namespace entrospan::detail {
 namespace {

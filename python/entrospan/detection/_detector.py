@@ -23,8 +23,8 @@ from entrospan._data.options import (
 from entrospan._data.tables import Table, as_windows, read_chunk, read_table
 from entrospan._rounding import Resolution, in_column_order, stated_steps
 from entrospan.detection._calibration import Plan, calibrate, draw_seed, uniform_calibration
+from entrospan.detection._detections import Detections
 from entrospan.detection._flattening import DistributionFlattening, Flattening
-from entrospan.detection._results import Detections
 from entrospan.detection._sample import SampleFlattening
 from entrospan.detection._scoring import Scoring, windows_per_block
 from entrospan.reference import Reference, as_reference, is_sample

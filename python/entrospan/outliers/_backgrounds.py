@@ -11,8 +11,8 @@ from scipy import special
 
 from entrospan import _core
 from entrospan._data.arrays import FloatArray
+from entrospan._data.scaling import LARGEST_COORDINATE, ColumnScaling
 from entrospan._rounding import Resolution, grid_steps, spread
-from entrospan._scaling import LARGEST_COORDINATE, ColumnScaling
 from entrospan.outliers._density import log_volumes
 from entrospan.outliers._distinct import distinct_rows
 from entrospan.reference import Reference

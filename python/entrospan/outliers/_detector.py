@@ -23,9 +23,9 @@ from entrospan._data.options import (
     one_of,
     worker_count,
 )
+from entrospan._data.scaling import ColumnScaling
 from entrospan._data.tables import Table, read_table
 from entrospan._rounding import Resolution, in_column_order
-from entrospan._scaling import ColumnScaling
 from entrospan.outliers._backgrounds import KnownBackground, SampledBackground
 from entrospan.outliers._density import DensityModel
 from entrospan.outliers._distinct import DistinctRows, distinct_rows

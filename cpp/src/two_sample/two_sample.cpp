@@ -9,11 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include "detect/relabelling.hpp"
 #include "entrospan/emst.hpp"
-#include "parallel.hpp"
-#include "random.hpp"
-#include "validation.hpp"
+#include "support/parallel.hpp"
+#include "support/random.hpp"
+#include "support/relabelling.hpp"
+#include "support/validation.hpp"
 
 namespace entrospan {
 namespace {

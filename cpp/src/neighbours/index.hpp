@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "entrospan/points.hpp"
-#include "parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace entrospan::detail {
 

@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "entrospan/execution.hpp"
-#include "ieee_arithmetic.hpp"
+#include "support/ieee_arithmetic.hpp"
 
 namespace entrospan::detail {
 

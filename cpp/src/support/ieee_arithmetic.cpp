@@ -1,4 +1,4 @@
-#include "ieee_arithmetic.hpp"
+#include "support/ieee_arithmetic.hpp"
 
 #if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
 #define ENTROSPAN_X86_64

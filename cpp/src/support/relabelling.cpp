@@ -1,4 +1,4 @@
-#include "detect/relabelling.hpp"
+#include "support/relabelling.hpp"
 
 namespace entrospan::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "processor.hpp"
+#include "support/processor.hpp"
 
 #ifdef ENTROSPAN_HAS_AVX2  // other builds have no choice to make
 

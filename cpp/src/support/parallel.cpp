@@ -1,4 +1,4 @@
-#include "parallel.hpp"
+#include "support/parallel.hpp"
 
 #include <atomic>
 #include <condition_variable>
@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "cores.hpp"
+#include "support/cores.hpp"
 
 namespace entrospan::detail {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "entrospan/execution.hpp"
 #include "kernels/kernels.hpp"
-#include "processor.hpp"
+#include "support/processor.hpp"
 
 namespace entrospan::detail {
 

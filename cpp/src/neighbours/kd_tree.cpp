@@ -1,4 +1,4 @@
-#include "emst/kd_tree.hpp"
+#include "neighbours/kd_tree.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "kernels/kernels.hpp"
-#include "random.hpp"
+#include "support/random.hpp"
 
 namespace entrospan::detail {
 namespace {

@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <vector>
 
-#include "buffer.hpp"
 #include "entrospan/points.hpp"
 #include "kernels/layout.hpp"
-#include "parallel.hpp"
+#include "support/buffer.hpp"
+#include "support/parallel.hpp"
 
 namespace entrospan::detail {
 

@@ -1,4 +1,4 @@
-#include "validation.hpp"
+#include "support/validation.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,8 +8,8 @@
 #include <limits>
 #include <stdexcept>
 
-#include "ieee_arithmetic.hpp"
 #include "kernels/kernels.hpp"
+#include "support/ieee_arithmetic.hpp"
 
 namespace entrospan::detail {
 

@@ -1,4 +1,4 @@
-#include "cores.hpp"
+#include "support/cores.hpp"
 
 #include <algorithm>
 #include <atomic>

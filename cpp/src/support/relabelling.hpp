@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "random.hpp"
+#include "support/random.hpp"
 
 namespace entrospan::detail {
 

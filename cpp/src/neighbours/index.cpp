@@ -1,4 +1,4 @@
-#include "neighbours.hpp"
+#include "neighbours/index.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,7 @@
 #undef nanoflann
 
 #include "kernels/kernels.hpp"
-#include "validation.hpp"
+#include "support/validation.hpp"
 
 namespace entrospan::detail {
 namespace {
