@@ -9,11 +9,10 @@ from __future__ import annotations
 import numpy as np
 from scipy import special
 
-from entrospan import _core
 from entrospan._data.arrays import FloatArray
 from entrospan._data.scaling import LARGEST_COORDINATE, ColumnScaling
+from entrospan._density import NeighbourDensity
 from entrospan._rounding import Resolution, grid_steps, spread
-from entrospan.outliers._density import log_volumes
 from entrospan.outliers._distinct import distinct_rows
 from entrospan.reference import Reference
 
@@ -91,29 +90,22 @@ class SampledBackground:
                 f"a background sample needs at least {_LEAST_SAMPLE} distinct points, "
                 f"got {len(self._sample)}"
             )
-        self._workers = workers
-        self._index = _core.NeighbourIndex(self._sample)
-        self._neighbours = min(64, int(np.sqrt(len(self._sample))))
+        neighbours = min(64, int(np.sqrt(len(self._sample))))
+        self._density = NeighbourDensity(self._sample, neighbours, workers)
         self._log_size_ratio = np.log(len(self._sample) / len(points))
         # Beyond the sample's reach the clutter is taken to be as dense as in its sparsest part,
         # or any stray point out there would count as signal.
-        self._largest_volume = np.quantile(self._sample_volumes(self._sample), 0.98)
+        self._largest_volume = np.quantile(self._density.log_volumes(), 0.98)
 
     def embed(self, points: FloatArray, offsets: FloatArray) -> FloatArray:
         return self._scaling.apply(spread(points, self._steps, offsets))
 
     def clutter_volumes(self, embedded: FloatArray, volumes: FloatArray) -> FloatArray:
-        capped = np.minimum(self._sample_volumes(embedded), self._largest_volume)
+        capped = np.minimum(self._density.log_volumes(embedded), self._largest_volume)
         return np.asarray(capped + self._log_size_ratio)
 
     def probes(self, rng: np.random.Generator) -> FloatArray:
         return self._sample
-
-    def _sample_volumes(self, embedded: FloatArray) -> FloatArray:
-        distances, _ = self._index.query(embedded, self._neighbours + 1, self._workers)
-        # A point of the sample is not its own neighbour.
-        radii = np.where(distances[:, 0] == 0, distances[:, -1], distances[:, -2])
-        return log_volumes(radii, embedded.shape[1], self._neighbours)
 
 
 def _on_cube_sheet(cube_points: FloatArray) -> FloatArray:

@@ -13,6 +13,7 @@ from scipy import special
 
 from entrospan import _core
 from entrospan._data.arrays import FloatArray, IndexArray
+from entrospan._density import log_volumes
 from entrospan.outliers._shapes import needle_gains, thinness
 
 # Given points and their log volumes, the log volumes against which those are measured.
@@ -124,13 +125,6 @@ class DensityModel:
         return own_costs, own_costs + solid * (
             _row_means(self._outer.take(rows)) - volumes.outer
         ) / 2
-
-
-def log_volumes(radii: FloatArray, dim: int, rank: int) -> FloatArray:
-    """Turn distances to the neighbour of some rank into unbiased log volumes per point."""
-    log_unit_ball = dim / 2 * np.log(np.pi) - special.gammaln(dim / 2 + 1)
-    log_radii = np.log(np.maximum(radii, _SHORTEST_DISTANCE))
-    return np.asarray(dim * log_radii + (log_unit_ball - special.digamma(rank)))
 
 
 def _row_means(values: NDArray[np.floating]) -> FloatArray:

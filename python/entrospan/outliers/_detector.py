@@ -27,6 +27,7 @@ from entrospan._data.scaling import ColumnScaling
 from entrospan._data.tables import Table, read_table
 from entrospan._rounding import Resolution, in_column_order
 from entrospan.outliers._backgrounds import KnownBackground, SampledBackground
+from entrospan.outliers._balance import balanced
 from entrospan.outliers._density import DensityModel
 from entrospan.outliers._distinct import DistinctRows, distinct_rows
 from entrospan.outliers._share import clutter_cutoff, signal_cutoff, stray_cutoff
@@ -226,7 +227,7 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         resolution = in_column_order(self.resolution, points.shape[1], self._columns, given)
         if background is None:
             distinct = distinct_rows(points)
-            self._space = ColumnScaling.robust(points).balanced(distinct.points)
+            self._space = balanced(ColumnScaling.robust(points), distinct.points)
             scaled = self._space.apply(distinct.points)
             return points, DistinctRows(scaled, distinct.counts, distinct.inverse)
         if isinstance(background, Table):
@@ -242,7 +243,7 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         if len(points) == 1:  # nothing to measure against, so invent a neighbour
             points, counts = np.vstack([points, points + 1]), np.append(counts, 1)
         if isinstance(self._space, ColumnScaling):
-            dim, baseline = self._space.varying_columns, None
+            dim, baseline = int(np.count_nonzero(np.ptp(distinct.points, axis=0))), None
         else:
             counts = np.where(self._is_atom(counts), counts, 1)
             baseline = self._space.clutter_volumes
