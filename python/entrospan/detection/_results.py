@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
+
+_COLUMNS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -15,8 +18,10 @@ class HypothesisResult:
     pvalue : float
         It is 0 only for a point outside the reference's support.
     cause : str
-        From `goodness_of_fit` with a p-value of 0.05 or less, a word of `Detections.cause`.
-        Otherwise "".
+        With a p-value of 0.05 or less, a word of `Detections.cause`. Otherwise "".
+    columns : tuple
+        The columns' labels, or else their positions, the most changed first. It is a ranking, not
+        a set of changed columns, and means little unless the p-value is small.
 
     Examples
     --------
@@ -28,7 +33,11 @@ class HypothesisResult:
     statistic: float
     pvalue: float
     cause: str = ""
+    columns: tuple[Any, ...] = ()
 
     def __repr__(self) -> str:
         cause = f", cause={self.cause!r}" if self.cause else ""
+        if self.cause and len(self.columns) > 1:
+            first = ", ".join(map(repr, self.columns[:_COLUMNS_SHOWN]))
+            cause += f", columns=({first}{', ...' if len(self.columns) > _COLUMNS_SHOWN else ''})"
         return f"HypothesisResult(statistic={self.statistic:.4g}, pvalue={self.pvalue:.3g}{cause})"

@@ -1,0 +1,204 @@
+"""Brings two samples to one precision, since storage and rounding alone are no difference."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from entrospan._data.arrays import FloatArray
+
+# Relative gaps between two versions of one value: after arithmetic, and after printing 6 digits.
+_ARITHMETIC_ERROR, _PRINTING_ERROR = 2.0**-46, 2.0**-17
+_LEAST_ROWS, _LEAST_LEVELS = 10, 4  # fewer are no evidence of a grid
+_MOST_MISFIT = 0.12  # in steps: lets through whole degrees Fahrenheit, in Celsius to one decimal
+_LOG_CHANCE = np.log(1e-5)  # that the rows on a grid fall to one sample by luck
+
+
+class _Grid(NamedTuple):
+    """Multiples of `step` from `origin`, or else numbers of so many significant `digits`."""
+
+    step: float = 0.0
+    origin: float = 0.0
+    digits: int = 0
+
+    def steps(self, values: FloatArray) -> FloatArray | float:
+        if not self.digits:
+            return self.step
+        decades = np.floor(np.log10(np.maximum(np.abs(values), 1e-290)))
+        return np.asarray(10.0 ** (decades + 1 - self.digits))
+
+    def phases(self, values: FloatArray) -> FloatArray:
+        """Return how far each value is from the grid, in steps from -1/2 to 1/2."""
+        cells = (values - self.origin) / self.steps(values)
+        return np.asarray(cells - np.rint(cells))
+
+    def rounded(self, values: FloatArray, nudges: FloatArray | float = 0.0) -> FloatArray:
+        steps = self.steps(values)
+        return np.asarray(np.rint((values - self.origin) / steps + nudges) * steps + self.origin)
+
+
+def at_common_precision(
+    first: FloatArray,
+    second: FloatArray,
+    rng: np.random.Generator,
+    steps: FloatArray | None = None,
+) -> tuple[FloatArray, FloatArray]:
+    """Return copies of two tables, with each column at the coarser of its two precisions.
+
+    NaN stays, and so do columns that are rounded alike. `steps` states each column's grid, with 0
+    for none and NaN where the values must show it.
+    """
+    pool = np.vstack([first, second]).T.copy()
+    samples = pool[:, : len(first)], pool[:, len(first) :]
+    steps = np.full(len(pool), np.nan) if steps is None else steps
+    with np.errstate(all="ignore"):
+        for dtype in (np.float32, np.float16):
+            for narrow, wide in (samples, samples[::-1]):
+                for j in _stored_as(dtype, narrow):
+                    stored = wide[j].astype(dtype)
+                    np.copyto(wide[j], stored, where=np.isfinite(stored))
+        pooled = _Gaps.of(pool)
+        for j in np.flatnonzero(pooled.has_ties & (pooled.relative <= _PRINTING_ERROR)):
+            _merge_versions(pool[j])
+        for coarse, fine in (samples, samples[::-1]):
+            own = _Gaps.of(coarse)
+            is_sparser = (own.least > 1.5 * pooled.least) | (own.relative > 1.5 * pooled.relative)
+            for j in np.flatnonzero(own.has_ties & is_sparser & np.isnan(steps)):
+                if grid := _coarser_grid(_present(coarse[j]), _present(fine[j])):
+                    _round_both(coarse[j], fine[j], grid, rng)
+        for j in np.flatnonzero((steps > 0) & np.isfinite(pool).any(axis=1)):
+            _round_as_stated(samples[0][j], samples[1][j], steps[j], rng)
+    return np.ascontiguousarray(samples[0].T), np.ascontiguousarray(samples[1].T)
+
+
+class _Gaps(NamedTuple):
+    """The least gap between each column's values, which clears most columns at a glance."""
+
+    least: FloatArray
+    relative: FloatArray
+    has_ties: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, columns: FloatArray) -> _Gaps:
+        ordered = np.sort(columns, axis=1)
+        gaps = np.diff(ordered, axis=1)
+        has_ties = (gaps == 0).any(axis=1)
+        gaps[~(gaps > 0)] = np.inf
+        relative = np.fmin.reduce(gaps / np.abs(ordered[:, 1:]), axis=1, initial=np.inf)
+        return cls(gaps.min(axis=1, initial=np.inf), relative, has_ties)
+
+
+def _present(values: FloatArray) -> FloatArray:
+    return values[~np.isnan(values)]
+
+
+def _stored_as(dtype: type[np.floating], columns: FloatArray) -> list[np.intp]:
+    """Find the columns that fit a narrow type and use its last bits, as round numbers do not."""
+
+    def fits(values: FloatArray) -> NDArray[np.bool_]:
+        return np.asarray(((values.astype(dtype) == values) | np.isnan(values)).all(axis=1))
+
+    bits = np.finfo(dtype).nmant + 1
+    likely = np.flatnonzero(fits(columns[:, :8]))
+    values = columns[likely]
+    is_inexact = (values != np.rint(values)) | (np.abs(values) > 2**bits)
+    likely, values = likely[is_inexact.any(axis=1)], values[is_inexact.any(axis=1)]
+    shortened = np.ldexp(np.frexp(values)[0], bits - 3)
+    likely = likely[fits(values) & (shortened > np.floor(shortened)).any(axis=1)]
+    return [j for j in likely if len(np.unique(_present(columns[j]))) >= _LEAST_LEVELS]
+
+
+def _merge_versions(column: FloatArray) -> None:
+    """Make one value of 0.1 + 0.2 and 0.3, or of 1/3 and 0.333333, without regard to samples."""
+    levels, rows, counts = np.unique(column, return_inverse=True, return_counts=True)
+    gaps = np.diff(levels)
+    around = np.r_[np.inf, gaps, np.inf]
+    is_lone = (gaps < np.fmin(around[:-2], around[2:]) / 100) & (counts[:-1] + counts[1:] > 2)
+    is_whole = levels == np.rint(levels)
+    is_same = gaps <= np.where(is_lone, _PRINTING_ERROR, _ARITHMETIC_ERROR) * np.abs(levels[1:])
+    starts = np.r_[True, ~is_same | (is_whole[1:] & is_whole[:-1])]
+    column[:] = levels[starts][np.cumsum(starts) - 1][rows]
+
+
+def _coarser_grid(coarse: FloatArray, fine: FloatArray) -> _Grid | None:
+    """Return a grid that `coarse` clearly lies on, and whose cells `fine` divides further."""
+    levels, fine_levels = np.unique(coarse), np.unique(fine)
+    if len(coarse) < _LEAST_ROWS or min(len(levels), len(fine_levels)) < _LEAST_LEVELS:
+        return None
+    for grid, misfit in _grids_through(levels):
+        tolerance = 1e-3 + 1.5 * misfit
+        # A shifted copy of the grid is a change, and so is one imputed value off it.
+        phases = np.sort(grid.phases(fine_levels))
+        if np.mean(np.abs(phases - phases[len(phases) // 2]) <= tolerance) > 0.7:
+            return None
+        on_grid = np.count_nonzero(np.abs(grid.phases(fine)) <= tolerance)
+        n = len(coarse)
+        if special.betaln(n + 1, len(fine) + 1) - special.betaln(n + 1, on_grid + 1) < _LOG_CHANCE:
+            return grid
+    return None
+
+
+def _grids_through(levels: FloatArray) -> Iterator[tuple[_Grid, float]]:
+    """Yield the grids that the sorted `levels` lie on, each with its worst misfit in steps."""
+    grids = []
+    gaps = np.diff(levels)
+    step = gaps[gaps < 1.5 * gaps.min()].mean()
+    cells = np.r_[0, np.cumsum(np.rint(gaps / step))]
+    step = (levels[-1] - levels[0]) / cells[-1]
+    even = _Grid(step, np.mean(levels - step * cells))
+    for digits in range(1, 8):
+        if np.abs(_Grid(digits=digits).phases(levels)).max() < 1e-6:
+            grids.append(_Grid(digits=digits))
+            break
+    # Whole numbers up to 999 also have three digits, so the grid of fewer points comes first.
+    if np.abs(even.phases(levels)).max() < _MOST_MISFIT:
+        grids.append(even)
+    for grid in sorted(grids, key=lambda grid: np.mean(1 / grid.steps(levels[levels != 0]))):
+        yield grid, float(np.abs(grid.phases(levels)).max())
+
+
+def _round_as_stated(
+    first: FloatArray, second: FloatArray, step: float, rng: np.random.Generator
+) -> None:
+    """The grid passes through a value of the sample that fits it better."""
+
+    def grid_of(values: FloatArray) -> _Grid:
+        return _Grid(step, np.nanmin(values, initial=np.inf))
+
+    def misfit(values: FloatArray) -> float:
+        phases = np.abs(grid_of(values).phases(_present(values)))
+        return float(phases.mean()) if len(phases) else np.inf
+
+    coarse, fine = sorted((first, second), key=misfit)
+    _round_both(coarse, fine, grid_of(coarse), rng)
+
+
+def _round_both(
+    coarse: FloatArray, fine: FloatArray, grid: _Grid, rng: np.random.Generator
+) -> None:
+    """Round in place. What `fine` held before its own rounding is lost, and so is the rule for
+    halves, so take the reading that agrees best with `coarse`."""
+    coarse[:] = grid.rounded(coarse)
+    own_step = np.diff(np.unique(_present(fine))).min(initial=np.inf)
+    widths = np.where(own_step < 0.75 * grid.steps(fine), own_step / grid.steps(fine), 0)
+    readings = [grid.rounded(fine, (rng.random(len(fine)) - 0.5) * widths)]
+    readings.append(grid.rounded(fine, 1e-6 * np.sign(fine)))  # halves away from 0
+    if not grid.digits and abs(grid.phases(np.zeros(1))[0]) < 1e-6:  # to even, as NumPy does
+        per_unit = float(f"{1 / grid.step:.9g}")
+        readings.append(grid.rounded(np.rint(fine * per_unit) / per_unit))
+    fine[:] = min(readings, key=lambda reading: _chi_squared(coarse, reading))
+    # One number must not come out in two versions, as 1000 can from the decades on either side.
+    both = np.r_[coarse, fine]
+    _merge_versions(both)
+    coarse[:], fine[:] = np.split(both, [len(coarse)])
+
+
+def _chi_squared(first: FloatArray, second: FloatArray) -> float:
+    cells = np.unique(np.r_[first, second], return_inverse=True)[1]
+    totals = np.bincount(cells)
+    counts = np.bincount(cells[: len(first)], minlength=len(totals))
+    return float(np.sum((counts - totals * len(first) / len(cells)) ** 2 / totals))
