@@ -14,8 +14,9 @@ X = np.random.default_rng(0).normal(size=(6000, 2))
 
 @pytest.mark.parametrize("unit", [1, 1e-200, 1e300])
 def test_the_scale_is_the_standard_deviation_of_clean_columns(unit):
-    x = np.column_stack([X, X[:, 0] > 1.5, np.maximum(X[:, 0], 0)])
-    expected = np.sqrt(np.mean((x - np.median(x, axis=0)) ** 2, axis=0))
+    x = np.column_stack([X, X[:, 0] > 1.5, np.maximum(X[:, 0], 1)])
+    squares = (x - np.median(x, axis=0)) ** 2
+    expected = np.sqrt(np.mean(squares, axis=0, where=squares > 0))
     assert_allclose(ColumnScaling.robust(x * unit).scales / unit, expected, rtol=0.03)
 
 

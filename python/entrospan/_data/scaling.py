@@ -25,7 +25,8 @@ class ColumnScaling:
     def robust(cls, points: FloatArray) -> ColumnScaling:
         """Find each column's median, and its Winsorised standard deviation about it.
 
-        A constant column gets the scale of its rounding error, so any other value is far out.
+        Values at the median do not count, so a flag or a column of mostly zeros has the scale of
+        its other values. A constant has that of its rounding error: any other value is far out.
         """
         ordered = np.sort(points.T)
         if len(points) > _MOST_QUANTILES:
@@ -45,7 +46,7 @@ class ColumnScaling:
 def _winsorised_root_mean_square(deviations: FloatArray) -> FloatArray:
     """Cap each row at twice its ninth decile, or at eight medians if that decile is gross too.
 
-    Both are taken among the deviations that are not 0, so an atom cannot bring the cap to 0.
+    Deviations of 0 are left out.
     """
     deviations.sort()
     rows, count = np.arange(len(deviations)), deviations.shape[1]
@@ -54,4 +55,5 @@ def _winsorised_root_mean_square(deviations: FloatArray) -> FloatArray:
     ninth_decile = deviations[rows, count - 1 - positive // 10]
     cap = np.maximum(np.minimum(ninth_decile / 4, median), np.finfo(np.float64).tiny)
     shares = np.minimum(deviations / 8, cap[:, np.newaxis]) / cap[:, np.newaxis]
-    return np.asarray(8 * np.sqrt(np.einsum("ij,ij->i", shares, shares) / count) * cap)
+    mean_squares = np.einsum("ij,ij->i", shares, shares) / np.maximum(positive, 1)
+    return np.asarray(8 * np.sqrt(mean_squares) * cap)
