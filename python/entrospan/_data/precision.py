@@ -117,7 +117,8 @@ def _merge_versions(column: FloatArray) -> None:
     levels, rows, counts = np.unique(column, return_inverse=True, return_counts=True)
     gaps = np.diff(levels)
     around = np.r_[np.inf, gaps, np.inf]
-    is_lone = (gaps < np.fmin(around[:-2], around[2:]) / 100) & (counts[:-1] + counts[1:] > 2)
+    is_tied = (counts[:-1] + counts[1:] > 2) | (2 * len(levels) < len(column))
+    is_lone = is_tied & (gaps < np.fmin(around[:-2], around[2:]) / 100)
     is_whole = levels == np.rint(levels)
     is_same = gaps <= np.where(is_lone, _PRINTING_ERROR, _ARITHMETIC_ERROR) * np.abs(levels[1:])
     starts = np.r_[True, ~is_same | (is_whole[1:] & is_whole[:-1])]
