@@ -9,6 +9,7 @@ namespace entrospan::bindings {
 
 void bind_trees(py::module_& module);
 void bind_neighbours(py::module_& module);
+void bind_ties(py::module_& module);
 void bind_calibration(py::module_& module);
 void bind_detector(py::module_& module);
 void bind_two_sample(py::module_& module);
@@ -31,6 +32,7 @@ PYBIND11_MODULE(_core, module) {
   });
   bind_trees(module);
   bind_neighbours(module);
+  bind_ties(module);
   bind_calibration(module);
   bind_detector(module);
   bind_two_sample(module);

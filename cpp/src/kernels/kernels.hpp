@@ -21,6 +21,8 @@ struct Kernels {
   Range (*magnitude_range)(const double* values, std::size_t count);
   /// The sum of value^exponent over values >= 0, with the same bits on every instruction set.
   double (*power_sum)(const double* values, std::size_t count, double exponent);
+  /// Writes how many of the values are below each one.
+  void (*rank_distinct)(const double* values, std::size_t count, std::uint32_t* ranks);
 
   // prim.cpp
 

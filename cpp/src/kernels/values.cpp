@@ -40,11 +40,30 @@ double power_sum(const double* values, std::size_t count, double exponent) {
   });
 }
 
+void rank_distinct(const double* values, std::size_t count, std::uint32_t* ranks) {
+  constexpr std::size_t kWidth = kLanes<double>;
+  for (std::size_t first = 0; first < count; first += kWidth) {
+    const std::size_t lanes = smaller(kWidth, count - first);
+    const auto own = load_partial(values + first, lanes, 0.0);
+    auto below = splat(std::int64_t{0});
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto is_below = hn::VecFromMask(kTag<double>, splat(values[i]) < own);
+      below = below - hn::BitCast(kTag<std::int64_t>, is_below);  // a true lane holds -1
+    }
+    std::int64_t counts[kWidth];
+    store(below, counts);
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      ranks[first + lane] = static_cast<std::uint32_t>(counts[lane]);
+    }
+  }
+}
+
 }  // namespace
 
 void add_value_kernels(Kernels& table) {
   table.magnitude_range = magnitude_range;
   table.power_sum = power_sum;
+  table.rank_distinct = rank_distinct;
 }
 
 }  // namespace entrospan::detail::ENTROSPAN_TARGET

@@ -11,6 +11,8 @@ from scipy import special
 from entrospan._data.arrays import FloatArray
 from entrospan._data.labels import Labels
 from entrospan._data.tables import Table, read_table
+from entrospan._data.ties import Cells
+from entrospan.reference._dequantising import metropolis_in_cells
 from entrospan.reference._scores import score_between
 
 
@@ -102,6 +104,21 @@ class Reference(ABC):
         start = self.conditional_scores(points - steps / 2, given)
         stop = self.conditional_scores(points + steps / 2, given)
         return score_between(start, stop, offsets)
+
+    def dequantise(self, points: FloatArray, cells: Cells, rng: np.random.Generator) -> FloatArray:
+        """Move each rounded row within its cells, to a place drawn from our own density there.
+
+        With correlated columns most of a cell may be nearly empty, which an even draw ignores.
+        """
+        return metropolis_in_cells(self, points, cells, lambda rows: rng.random(points[rows].shape))
+
+    def _log_density(self, points: FloatArray, steps: FloatArray) -> FloatArray:
+        """Return the log density up to a constant, from differences far smaller than `steps`."""
+        scores = self.conditional_scores(points, points)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            slopes = self.conditional_scores(points + 1e-4 * steps, points) - scores
+            logs = np.where(steps > 0, np.log(slopes), 0) - scores**2 / 2
+        return np.where(np.isfinite(logs).all(axis=1), np.nan_to_num(logs).sum(axis=1), -np.inf)
 
     def _saturated_rows(self, scores: FloatArray) -> NDArray[np.bool_]:
         """Given the scores of distinct points, mark the rows that rounding has made unreliable."""

@@ -56,6 +56,10 @@ class Gaussian(Reference):
             scores += moved * np.diag(self.whitening)
         return scores
 
+    def _log_density(self, points: FloatArray, steps: FloatArray) -> FloatArray:
+        scores = self.unchecked_scores(points)
+        return np.asarray(np.einsum("ij,ij->i", scores, scores) / -2)
+
 
 class StudentT(Reference):
     """A multivariate t distribution, with the parameters of `scipy.stats.multivariate_t`.
@@ -88,6 +92,10 @@ class StudentT(Reference):
         scales = np.sqrt((self.df + np.cumsum(squares, axis=1)) / df)
         t = self._gaussian.conditional_scores(values, given) / scales
         return np.copysign(special.ndtri_exp(_log_t_tail(df, np.abs(t))), t)
+
+    def _log_density(self, points: FloatArray, steps: FloatArray) -> FloatArray:
+        squares = -2 * self._gaussian._log_density(points, steps)
+        return -(self.df + self.dim) / 2 * np.log1p(squares / self.df)
 
 
 def _log_t_tail(df: FloatArray, t: FloatArray) -> FloatArray:

@@ -79,6 +79,15 @@ class GaussianMixture(Reference):
             scores[rows] = _mixture_scores(self._log_posteriors(seen), asked)
         return scores
 
+    def _log_density(self, points: FloatArray, steps: FloatArray) -> FloatArray:
+        logs = [
+            np.log(weight)
+            + np.log(np.diag(part.whitening)).sum()
+            + part._log_density(points, steps)
+            for weight, part in zip(self.weights, self.components, strict=True)
+        ]
+        return np.asarray(np.logaddexp.reduce(logs))
+
     def _component(self, index: int, mean: FloatArray, covariance: Any) -> Gaussian:
         try:
             return Gaussian(mean, as_covariance(covariance, "covariance", self.dim, self.columns))

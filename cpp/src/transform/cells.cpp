@@ -1,0 +1,235 @@
+// A value's cell is as wide as the finest gap between the values near it, if a grid of that step
+// would make about as many ties as there are. If there are more, the value is a heap: its cell
+// reaches halfway to its peers, the values that are about as common, provided that they are
+// evenly spaced. The constants were chosen on the `rounding` table of bench/detection.py.
+#include "transform/cells.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "kernels/kernels.hpp"
+
+namespace entrospan::detail {
+namespace {
+
+constexpr std::uint32_t kMissing = std::numeric_limits<std::uint32_t>::max();
+constexpr std::size_t kLeastLevels = 3;
+constexpr std::size_t kNearby = 10;    // levels on each side
+constexpr double kSameGap = 1.5;       // gaps within this factor are one step
+constexpr double kCrowdedScore = 1.6;  // standard deviations of too many ties
+constexpr double kPeerPower = 0.62;
+constexpr std::size_t kMostPeers = 6;     // on each side
+constexpr std::size_t kAtomFactor = 5;    // a step of 2 s.d. makes the mode 4.3 times as common
+constexpr std::size_t kMostRanked = 512;  // values; up to here, counting beats sorting
+
+/// A gap that is about one step is shared out whole, so that neighbouring cells touch.
+double reach_into(double gap, double step) { return (gap < kSameGap * step ? gap : step) / 2; }
+
+/// The step at gaps[at], where any gap may span empty cells but one of `run` in a row does not.
+/// This is a morphological opening, so it follows a step that changes, as at a power of ten.
+double step_at(const double* gaps, std::size_t count, std::size_t at, std::size_t run) {
+  run = std::min(run, count);
+  double step = 0;
+  for (std::size_t end = std::max(at + 1, run); end <= std::min(at + run, count); ++end) {
+    step = std::max(step, *std::min_element(gaps + end - run, gaps + end));
+  }
+  const auto is_alike = [step](double gap) {
+    return gap < kSameGap * step && step < kSameGap * gap;
+  };
+  return std::count_if(gaps, gaps + count, is_alike) >= 2 ? step : 0;
+}
+
+}  // namespace
+
+std::size_t CellFinder::count_repeats(const double* values, std::size_t n, std::size_t stride) {
+  // A sparse table seldom collides, so its branches are well predicted.
+  const std::size_t wanted = n * (n <= 4096 ? 16 : 2);
+  unsigned bits = 4;
+  while (std::size_t{1} << bits < wanted) ++bits;
+  slots_.assign(std::size_t{1} << bits, 0);
+  firsts_.resize(n);
+  values_.resize(n);
+  std::uint32_t* const slots = slots_.data();
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t repeats = 0;
+  for (std::uint32_t row = 0; row < n; ++row) {
+    const double value = values_[row] = values[row * stride] + 0.0;  // -0 becomes 0
+    if (std::isnan(value)) {
+      firsts_[row] = kMissing;
+      continue;
+    }
+    std::uint64_t key = 0;
+    std::memcpy(&key, &value, sizeof key);
+    std::size_t slot = (key ^ key >> 32U) * 0x9E3779B97F4A7C15 >> (64 - bits);
+    // An empty slot takes this row, which then matches itself: one branch serves both outcomes.
+    std::uint32_t first = 0;
+    for (;; slot = (slot + 1) & mask) {
+      first = std::min(slots[slot] - 1, row);
+      if (values_[first] == value) break;
+    }
+    slots[slot] = first + 1;
+    firsts_[row] = first;
+    repeats += first != row;
+  }
+  return repeats;
+}
+
+void CellFinder::find(Cell* cells, std::size_t stride) {
+  sort_levels();
+  if (levels_.size() >= kLeastLevels) {
+    find_narrow_cells();
+    for (std::size_t level = 0; level < levels_.size(); ++level) {
+      if (levels_[level].is_heap() && is_crowded(level)) widen_to_peers(level);
+    }
+  }
+  for (std::size_t row = 0; row < firsts_.size(); ++row) {
+    if (firsts_[row] == kMissing) {
+      cells[row * stride] = {0, 0};
+      continue;
+    }
+    Level& level = levels_[level_of_[firsts_[row]]];
+    const bool is_narrow =
+        level.narrow_count > 0 && level.copies_written++ * level.narrow_count % level.count <
+                                      level.narrow_count;  // evenly among the copies
+    cells[row * stride] = is_narrow ? level.narrow : level.wide;
+  }
+}
+
+bool CellFinder::is_atom(std::size_t row) const {
+  if (firsts_[row] == kMissing) return false;
+  const std::size_t at = level_of_[firsts_[row]];
+  const Level& level = levels_[at];
+  if (levels_.size() < kLeastLevels) return level.count > 1;
+  const std::size_t beside = std::max(at > 0 ? levels_[at - 1].count : 0,
+                                      at + 1 < levels_.size() ? levels_[at + 1].count : 0);
+  const bool is_wide =
+      level.wide.below > level.narrow.below || level.wide.above > level.narrow.above;
+  return !is_wide && level.count > kAtomFactor * beside + 2;
+}
+
+void CellFinder::sort_levels() {
+  const std::size_t n = firsts_.size();
+  distinct_.resize(n);
+  level_of_.resize(n);
+  order_.resize(n);
+  levels_.reserve(n);
+  std::size_t count = 0;
+  for (std::uint32_t row = 0; row < n; ++row) {
+    order_[count] = row;
+    distinct_[count] = values_[row];
+    count += firsts_[row] == row;
+  }
+  if (count <= kMostRanked) {
+    std::array<std::uint32_t, kMostRanked> ranks;
+    std::array<std::uint32_t, kMostRanked> rows;
+    kernels().rank_distinct(distinct_.data(), count, ranks.data());
+    for (std::size_t i = 0; i < count; ++i) rows[ranks[i]] = order_[i];
+    std::copy_n(rows.begin(), count, order_.begin());
+  } else {
+    std::sort(order_.data(), order_.data() + count,
+              [this](std::uint32_t a, std::uint32_t b) { return values_[a] < values_[b]; });
+  }
+
+  levels_.clear();
+  if (count == 0) return;
+  // Arithmetic leaves equal readings a few ulps apart, as 0.1 + 0.2 is from 0.3.
+  const double noise =
+      1e-9 * values_[order_[count / 2]] - 1e-9 * values_[order_[count / 2 - count / 4]];
+  for (std::size_t i = 0; i < count; ++i) {
+    const double value = values_[order_[i]];
+    if (i == 0 || value - levels_.back().value > noise) levels_.emplace_back().value = value;
+    level_of_[order_[i]] = static_cast<std::uint32_t>(levels_.size() - 1);
+  }
+  for (const std::uint32_t first : firsts_) {
+    if (first != kMissing) ++levels_[level_of_[first]].count;
+  }
+}
+
+void CellFinder::find_narrow_cells() {
+  const std::size_t count = levels_.size() - 1;
+  const auto gap_after = [this](std::size_t level) {
+    return std::min(levels_[level + 1].value - levels_[level].value,
+                    std::numeric_limits<double>::max());
+  };
+  // Doubling the width of a running minimum takes a few passes, where a scan would take 20.
+  double* const least = distinct_.data();
+  for (std::size_t i = 0; i < count; ++i) least[i] = gap_after(i);
+  const std::size_t span = std::min(2 * kNearby, count);
+  for (std::size_t width = 1; width < span;) {
+    const std::size_t shift = std::min(width, span - width);
+    for (std::size_t i = 0; i + shift < count; ++i) least[i] = std::min(least[i], least[i + shift]);
+    width += shift;
+  }
+
+  double tied_pairs = 0;
+  double nearest_pairs = 0;
+  for (std::size_t i = 0; i <= count; ++i) {
+    Level& level = levels_[i];
+    const double step = least[std::min(i - std::min(i, kNearby), count - span)];
+    const double above = i < count ? gap_after(i) : step;
+    const double below = i > 0 ? gap_after(i - 1) : step;
+    level.narrow = {reach_into(below, step), reach_into(above, step)};
+    level.wide = level.narrow;
+    const auto copies = static_cast<double>(level.count);
+    level.tied_pairs = tied_pairs += copies * (copies - 1);
+    const std::size_t after = i < count && above < kSameGap * step ? levels_[i + 1].count : 0;
+    const std::size_t before = i > 0 && below < kSameGap * step ? levels_[i - 1].count : 0;
+    level.touching = std::max(before, after);
+    level.nearest_pairs = nearest_pairs += copies * static_cast<double>(after);
+  }
+}
+
+// On a true grid, there are as many ordered pairs within a cell as pairs in neighbouring cells.
+bool CellFinder::is_crowded(std::size_t level) const {
+  const Level& last = levels_[std::min(level + kNearby, levels_.size() - 1)];
+  const Level before = level > kNearby ? levels_[level - kNearby - 1] : Level{};
+  const double tied = last.tied_pairs - before.tied_pairs;
+  const double nearest = last.nearest_pairs - before.nearest_pairs;
+  const double excess = std::max(tied - nearest, 0.0);
+  return excess * excess > kCrowdedScore * kCrowdedScore * (tied + 2 * nearest);
+}
+
+void CellFinder::widen_to_peers(std::size_t at) {
+  Level& level = levels_[at];
+  // Far below the count, since the density may fall fast, but above a finer grid's chance heaps.
+  const auto least_count = static_cast<std::size_t>(std::pow(level.count, kPeerPower));
+  const auto is_peer = [&](const Level& other) {
+    return other.is_heap() && other.count >= least_count;
+  };
+  // The fewer copies a cell holds, the likelier it is that its neighbour has too few for a peer.
+  const std::size_t run = std::min(kMostPeers, 2 + 8 / level.count);
+  std::array<double, 2 * kMostPeers> gaps{};
+  std::size_t first = kMostPeers;
+  std::size_t end = kMostPeers;
+  for (std::size_t i = at, previous = at; i-- > 0 && kMostPeers - first < run;) {
+    if (!is_peer(levels_[i])) continue;
+    gaps[--first] = levels_[previous].value - levels_[i].value;
+    previous = i;
+  }
+  for (std::size_t i = at, previous = at; ++i < levels_.size() && end - kMostPeers < run;) {
+    if (!is_peer(levels_[i])) continue;
+    gaps[end++] = levels_[i].value - levels_[previous].value;
+    previous = i;
+  }
+  if (first == end) return;
+  const auto reach = [&](std::size_t side) {
+    side = std::clamp(side, first, end - 1);  // beyond the last peer, mirror the other side
+    return reach_into(gaps[side], step_at(&gaps[first], end - first, side - first, run));
+  };
+  level.wide = {std::max(level.narrow.below, reach(kMostPeers - 1)),
+                std::max(level.narrow.above, reach(kMostPeers))};
+  // A heap on a finer grid also holds that grid's own share.
+  level.narrow_count = level.touching - std::min<std::size_t>(level.touching, 1);
+}
+
+std::size_t metropolis_sweeps(double width, std::size_t values) {
+  // An even draw adds width^2 / 12 to the variance. A chain crosses its cell in width^2 moves.
+  constexpr double kMostSweeps = 400;
+  if (!(width * width * std::sqrt(static_cast<double>(values)) > 0.5)) return 0;
+  return static_cast<std::size_t>(std::min(std::ceil(width * (6 + width)), kMostSweeps));
+}
+
+}  // namespace entrospan::detail
