@@ -39,7 +39,7 @@ def test_a_large_sample_shows_a_small_shift(rng):
     assert (result.pvalue < 0.001, result.cause) == (True, "shift")
 
 
-def test_two_samples_by_enumeration(rng):
+def test_edge_counts_by_enumeration(rng):
     pooled = np.vstack([rng.normal(size=(5, 1)), rng.normal(1.5, size=(7, 1))])
     first, second = minimum_spanning_tree(cdist(pooled, pooled)).nonzero()
     labels = np.array([np.isin(range(12), rows) for rows in itertools.combinations(range(12), 5)])
@@ -47,7 +47,7 @@ def test_two_samples_by_enumeration(rng):
     in_y = (~labels[:, first] & ~labels[:, second]).sum(axis=1)
     excess, imbalance = stats.zscore(6 * in_x + 4 * in_y), stats.zscore(in_x - in_y)
     statistics = np.maximum(excess, 0) ** 2 + imbalance**2
-    result = es.two_sample_test(pooled[:5], pooled[5:], n_resamples=99_999)
+    result = es.two_sample_test(pooled[:5], pooled[5:], statistic="edges", n_resamples=99_999)
     assert result.statistic == pytest.approx(statistics[0])
     assert result.pvalue == pytest.approx(np.mean(statistics >= statistics[0] - 1e-9), abs=0.006)
 
@@ -59,10 +59,11 @@ def test_two_samples_keep_their_level_with_ties(rng, decimals):
     assert 0.02 < np.mean(pvalues <= 0.05) < 0.085
 
 
-def test_two_samples_see_location_and_scale(rng):
+@pytest.mark.parametrize("statistic", ["omnibus", "edges"])
+def test_two_samples_see_location_and_scale(rng, statistic):
     x, y = rng.normal(size=(2, 200, 8))
-    assert es.two_sample_test(x, y + 0.5).pvalue < 0.001
-    assert es.two_sample_test(x, y * 1.4).pvalue < 0.001
+    assert es.two_sample_test(x, y + 0.5, statistic=statistic).pvalue < 0.001
+    assert es.two_sample_test(x, y * 1.4, statistic=statistic).pvalue < 0.001
 
 
 def test_two_samples_ignore_units_and_column_order(rng):

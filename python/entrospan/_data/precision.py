@@ -145,21 +145,20 @@ def _coarser_grid(coarse: FloatArray, fine: FloatArray) -> _Grid | None:
 
 def _grids_through(levels: FloatArray) -> Iterator[tuple[_Grid, float]]:
     """Yield the grids that the sorted `levels` lie on, each with its worst misfit in steps."""
-    grids = []
     gaps = np.diff(levels)
-    step = gaps[gaps < 1.5 * gaps.min()].mean()
-    cells = np.r_[0, np.cumsum(np.rint(gaps / step))]
+    cells = np.r_[0, np.cumsum(np.rint(gaps / gaps[gaps < 1.5 * gaps.min()].mean()))]
     step = (levels[-1] - levels[0]) / cells[-1]
-    even = _Grid(step, np.mean(levels - step * cells))
-    for digits in range(1, 8):
-        if np.abs(_Grid(digits=digits).phases(levels)).max() < 1e-6:
-            grids.append(_Grid(digits=digits))
-            break
-    # Whole numbers up to 999 also have three digits, so the grid of fewer points comes first.
-    if np.abs(even.phases(levels)).max() < _MOST_MISFIT:
-        grids.append(even)
-    for grid in sorted(grids, key=lambda grid: np.mean(1 / grid.steps(levels[levels != 0]))):
-        yield grid, float(np.abs(grid.phases(levels)).max())
+    grids = [_Grid(step, np.mean(levels - step * cells))]
+    mantissas = levels / _Grid(digits=1).steps(levels) * 10.0 ** np.arange(7)[:, np.newaxis]
+    fits = np.abs(mantissas - np.rint(mantissas)).max(axis=1) < 1e-6
+    if fits.any():
+        # Whole numbers up to 999 also have three digits, so the grid of fewer points comes first.
+        by_digits = _Grid(digits=int(fits.argmax()) + 1)
+        is_coarser = np.mean(step / by_digits.steps(levels[levels != 0])) < 0.999
+        grids.insert(0 if is_coarser else 1, by_digits)
+    for grid in grids:
+        if (misfit := np.abs(grid.phases(levels)).max()) < _MOST_MISFIT:
+            yield grid, float(misfit)
 
 
 def _round_as_stated(

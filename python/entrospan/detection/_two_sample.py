@@ -2,41 +2,59 @@
 
 from __future__ import annotations
 
+from typing import Any, Literal
+
 import numpy as np
-from numpy.typing import ArrayLike
 
 from entrospan import _core
 from entrospan._data.arrays import FloatArray
-from entrospan._data.options import Seed, child_generator, integer_in, worker_count
+from entrospan._data.mixed import MixedTable, read_two_mixed
+from entrospan._data.options import Seed, child_generator, integer_in, one_of, worker_count
+from entrospan._data.precision import at_common_precision
+from entrospan._data.resolution import Resolution, stated_steps
 from entrospan._data.scaling import ColumnScaling
-from entrospan._data.tables import read_two_tables
-from entrospan._rounding import grid_steps, spread
-from entrospan.detection._calibration import draw_seed
+from entrospan._data.serial import TimeSeries, require_time_series
+from entrospan.detection._permutation.omnibus import cause_of, ranked_columns, sequential_test
+from entrospan.detection._permutation.pool import Pool, as_variables, untied
+from entrospan.detection._permutation.relabelling import Relabeller
+from entrospan.detection._permutation.units import exchangeable_units, merged
 from entrospan.detection._results import HypothesisResult
 
-_JITTER = 1e-7  # of a column's scale: above rounding errors, and below any real distance
+_RESAMPLES = 9999
+_LEVEL_FOR_CAUSE = 0.05
+_rounded_alike = at_common_precision
 
 
 def two_sample_test(
-    x: ArrayLike,
-    y: ArrayLike,
+    x: Any,
+    y: Any,
     *,
-    n_resamples: int = 9999,
+    statistic: Literal["omnibus", "edges"] = "omnibus",
+    time_series: TimeSeries = "auto",
+    n_resamples: int = _RESAMPLES,
     rng: Seed = 0,
     workers: int | None = None,
 ) -> HypothesisResult:
-    """Test whether `x` and `y` come from one distribution, from the tree that spans them both.
+    """Test whether `x` and `y` come from one distribution, and say how and where `y` differs.
 
-    If they differ, too many edges stay within a sample (Friedman and Rafsky), or one sample has
-    too many and the other too few, as after a change of scale (Chen and Friedman). The statistic
-    adds the squares of both, in standard deviations, and the p-value is by permutation.
+    The p-value is by permutation, so it holds for any columns, ties and sizes.
 
     Parameters
     ----------
-    x, y : array-like of shape (n, d) and (m, d)
-        At least 2 points each. Columns may have any units, and values may be tied.
+    x, y : array-like or frame of shape (n, d) and (m, d)
+        At least 2 rows each. Columns may hold numbers in any units, flags, text or categories, and
+        values may be missing. Coarser rounding or storage of one sample is no difference, and
+        neither are copies of rows that both samples have.
+    statistic : {"omnibus", "edges"}
+        "omnibus" looks for any change in the columns, their relations and the mix of rows. "edges"
+        only counts the edges within each sample, in the tree that spans both; it gives no `cause`
+        and no `columns`.
+    time_series : "auto" or bool
+        Whether the samples are recordings, whose rows depend on those before them. They are then
+        permuted in blocks. "auto" looks at the rows as given, and is not misled by sorting.
     n_resamples : int
-        The number of permutations. The least p-value is ``1 / (1 + n_resamples)``.
+        The most permutations to draw. The least p-value is ``1 / (1 + n_resamples)``. "omnibus"
+        stops early once the p-value is plainly above 0.05.
     rng : int or numpy.random.Generator
         Seeds the permutations and the breaking of ties.
     workers : int, optional
@@ -45,49 +63,106 @@ def two_sample_test(
     Returns
     -------
     HypothesisResult
+        The omnibus statistic is minus the log of a weighted harmonic mean of p-values.
+
+    Notes
+    -----
+    "edges" is the count of Friedman and Rafsky, with the second term of Chen and Friedman, which
+    sees a change of scale. It adds the squares of both, in standard deviations.
 
     Examples
     --------
     >>> import numpy as np
     >>> import entrospan as es
-    >>> x, y = np.random.default_rng(1).normal(size=(2, 100, 10))
-    >>> es.two_sample_test(x, 1.5 * y).pvalue
-    0.0001
+    >>> x, y = np.random.default_rng(1).normal(size=(2, 200, 10))
+    >>> y[:, 7] *= 2
+    >>> result = es.two_sample_test(x, y)
+    >>> result.pvalue, result.cause, result.columns[0]
+    (0.0001, 'spread', 7)
     """
+    one_of("statistic", statistic, ["omnibus", "edges"])
+    require_time_series(time_series)
     count = integer_in("n_resamples", n_resamples, 1, _core.MAX_POINTS)
-    threads = worker_count(workers)
-    generator = child_generator(rng)
-    tables = read_two_tables(x, y, ("x", "y"))
-    first, second = _rounded_alike(tables[0].points, tables[1].points, generator)
-    pooled = np.vstack([first, second])
-    pooled = ColumnScaling.robust(pooled).apply(pooled)
-    # Copies of a point would all hang from one of them, and such a hub drowns the other edges.
-    pooled += _JITTER * generator.random(pooled.shape)
-    statistic, pvalue = _core.two_sample_test(
-        pooled[: len(first)], pooled[len(first) :], count, draw_seed(generator), threads
-    )
-    return HypothesisResult(statistic, pvalue)
+    threads, generator = worker_count(workers), child_generator(rng)
+    old, new = _read(x, y, ("x", "y"))
+    test = _omnibus if statistic == "omnibus" else _edge_counts
+    return test(_comparable(old, new, None, generator), time_series, count, generator, threads)
 
 
-def _rounded_alike(
-    first: FloatArray, second: FloatArray, generator: np.random.Generator
-) -> tuple[FloatArray, FloatArray]:
-    """Return both samples without unequal rounding."""
-    # A shared grid is left alone, so that the test stays exact.
-    steps = grid_steps(first), grid_steps(second)
-    unequal = _is_coarser(first, second, *steps) | _is_coarser(second, first, *steps[::-1])
-    if unequal.any():
-        first = spread(first, steps[0] * unequal, generator.random(first.shape))
-        second = spread(second, steps[1] * unequal, generator.random(second.shape))
-    return first, second
+def against_sample(
+    x: Any,
+    reference: Any,
+    *,
+    resolution: Resolution,
+    time_series: TimeSeries,
+    rng: Seed,
+    workers: int | None,
+) -> HypothesisResult:
+    """The omnibus test, as `goodness_of_fit` offers it for a `reference` that is a sample."""
+    require_time_series(time_series)
+    threads, generator = worker_count(workers), child_generator(rng)
+    old, new = _read(reference, x, ("reference", "x"), _core.MAX_DETECTOR_COLUMNS)
+    steps = stated_steps(resolution, new.points.shape[1], new.columns, new.given)
+    tables = _comparable(old, new, steps, generator)
+    return _omnibus(tables, time_series, _RESAMPLES, generator, threads)
 
 
-def _is_coarser(
-    points: FloatArray, others: FloatArray, steps: FloatArray, other_steps: FloatArray
-) -> np.typing.NDArray[np.bool_]:
-    """Say for each column whether `points` lie on a grid that many of the `others` are off."""
-    coarser = steps > 1.5 * other_steps
-    for column in np.flatnonzero(coarser):
-        cells = (others[:, column] - points[0, column]) / steps[column]
-        coarser[column] = np.mean(np.abs(cells - np.rint(cells)) > 0.15) > 0.25
-    return coarser
+def _read(
+    old: Any, new: Any, names: tuple[str, str], most_columns: int | None = None
+) -> tuple[MixedTable, MixedTable]:
+    tables = read_two_mixed(old, new, names, most_columns)
+    for table, name in zip(tables, names, strict=True):
+        if len(table.points) < 2:
+            raise ValueError(f"each sample needs at least 2 points, but {name} has 1")
+    return tables
+
+
+def _comparable(
+    old: MixedTable, new: MixedTable, steps: FloatArray | None, rng: np.random.Generator
+) -> tuple[MixedTable, MixedTable]:
+    steps = np.full(old.points.shape[1], np.nan) if steps is None else steps.copy()
+    steps[list(old.levels)] = 0  # codes are not rounded
+    first, second = at_common_precision(old.points, new.points, rng, steps)
+    return old._replace(points=first), new._replace(points=second)
+
+
+def _omnibus(
+    tables: tuple[MixedTable, MixedTable],
+    time_series: TimeSeries,
+    n_resamples: int,
+    rng: np.random.Generator,
+    workers: int,
+) -> HypothesisResult:
+    old, new = tables
+    points = np.vstack([old.points, new.points])
+    labels = new.columns or (new.given or old.given) or range(points.shape[1])
+    before, after = merged(exchangeable_units(points, len(old.points), time_series, rng), rng)
+    order = rng.permutation(len(before) + len(after))  # so that no tie is broken by its sample
+    pool = Pool(points[np.vstack([before, after])[order].ravel()], old.levels, rng, workers)
+    if len(pool.variables) == 0 and not pool.categorical:
+        return HypothesisResult(0.0, 1.0, "", tuple(labels))
+    counts_new = len(after) <= len(before)
+    observed = np.flatnonzero((order >= len(before)) == counts_new)
+    relabeller = Relabeller(pool, before.shape[1], observed, workers)
+    value, pvalue, evidence = sequential_test(relabeller, n_resamples)
+    cause = cause_of(relabeller, evidence, counts_new) if pvalue <= _LEVEL_FOR_CAUSE else ""
+    columns = tuple(labels[j] for j in ranked_columns(relabeller, len(labels)))
+    return HypothesisResult(value, pvalue, cause, columns)
+
+
+def _edge_counts(
+    tables: tuple[MixedTable, MixedTable],
+    time_series: TimeSeries,
+    n_resamples: int,
+    rng: np.random.Generator,
+    workers: int,
+) -> HypothesisResult:
+    old, new = tables
+    points = np.vstack([old.points, new.points])
+    before, after = exchangeable_units(points, len(old.points), time_series, rng, single_rows=True)
+    variables = as_variables(points[np.vstack([before, after]).ravel()].T, list(old.levels))[0].T
+    if variables.size == 0 or min(len(before), len(after)) < 2:
+        return HypothesisResult(0.0, 1.0)
+    scaled = untied(ColumnScaling.robust(variables).apply(variables), rng)
+    first, second, seed = scaled[: len(before)], scaled[len(before) :], int(rng.integers(2**63))
+    return HypothesisResult(*_core.two_sample_test(first, second, n_resamples, seed, workers))
