@@ -27,7 +27,7 @@ target_include_directories(entrospan PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
 )
-target_include_directories(entrospan SYSTEM PRIVATE ${ENTROSPAN_NANOFLANN_INCLUDE})
+target_include_directories(entrospan SYSTEM PRIVATE ${ENTROSPAN_NANOFLANN_INCLUDE} ${ENTROSPAN_JSON_INCLUDE})
 target_link_libraries(entrospan PRIVATE Threads::Threads)
 
 entrospan_add_kernels(${kernels})

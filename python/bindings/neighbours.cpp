@@ -3,10 +3,10 @@
 #include <cstdint>
 
 #include "conversions.hpp"
-#include "emst/own_neighbours.hpp"
 #include "emst/solver.hpp"
 #include "gil.hpp"
 #include "kmst/cells.hpp"
+#include "neighbours/own_neighbours.hpp"
 #include "support/validation.hpp"
 
 namespace entrospan::bindings {

@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
 #include "conversions.hpp"
 #include "gil.hpp"
 #include "support/parallel.hpp"
+#include "support/random.hpp"
 #include "transform/cells.hpp"
 
 namespace entrospan::bindings {
@@ -38,10 +40,34 @@ py::tuple local_cells(const py::array& array) {
   return py::make_tuple(reaches, atoms);
 }
 
+/// A seed for each window, from `seed` and its values.
+py::object window_seeds(const py::array& array, std::uint64_t seed) {
+  const WindowsView windows = windows_of(array);
+  std::vector<std::uint64_t> seeds(windows.count);
+  for (std::size_t i = 0; i < windows.count; ++i) {
+    seeds[i] = detail::random_for(windows[i], seed).next();
+  }
+  return to_array(std::move(seeds));
+}
+
+/// A row of d uniform numbers for each seed, new for each `draw`.
+py::array seeded_uniforms(const py::array& array, std::uint64_t draw, std::size_t d) {
+  const auto* seeds = data_of<std::uint64_t>(array, 1);
+  py::array_t<double> uniforms({extent(array, 0), d});
+  double* next = uniforms.mutable_data();
+  for (std::size_t row = 0; row < extent(array, 0); ++row) {
+    detail::Random random(seeds[row], draw);
+    next = std::generate_n(next, d, [&] { return random.uniform(); });
+  }
+  return std::move(uniforms);
+}
+
 }  // namespace
 
 void bind_ties(py::module_& module) {
   module.def("local_cells", local_cells);
+  module.def("window_seeds", window_seeds);
+  module.def("seeded_uniforms", seeded_uniforms);
   module.def("metropolis_sweeps", py::vectorize(detail::metropolis_sweeps));
 }
 

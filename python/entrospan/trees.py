@@ -243,7 +243,7 @@ def tree_lengths(
     >>> es.tree_lengths([[[0, 0], [3, 4]], [[1, 1], [1, 3]]]).tolist()
     [5.0, 2.0]
     """
-    batch = as_windows(windows)
+    batch = as_windows(windows)[0]
     kept = batch.shape[1] if k is None else as_integer("k", k)
     return _core.tree_lengths(
         batch, kept, as_number("power", power), _by_cells(method), worker_count(workers)

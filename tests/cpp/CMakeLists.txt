@@ -32,7 +32,7 @@ foreach(way IN ITEMS find_package add_subdirectory)
   add_test(NAME example_by_${way} COMMAND ${CMAKE_COMMAND} -DWAY=${way}
     -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}
     -DCONFIG=$<CONFIG> -DCOMPILER=${CMAKE_CXX_COMPILER} -DHIGHWAY=${ENTROSPAN_HIGHWAY_INCLUDE}
-    -DNANOFLANN=${ENTROSPAN_NANOFLANN_INCLUDE} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_example.cmake)
+    -DNANOFLANN=${ENTROSPAN_NANOFLANN_INCLUDE} -DJSON=${ENTROSPAN_JSON_INCLUDE} -P ${CMAKE_CURRENT_SOURCE_DIR}/build_example.cmake)
   set_tests_properties(example_by_${way} PROPERTIES
     PASS_REGULAR_EXPRESSION "after 2200 requests: p = [^ ]+ +shift")
 endforeach()

@@ -12,7 +12,8 @@ if(WAY STREQUAL "find_package")
   set(options -DCMAKE_PREFIX_PATH=${folder}/prefix)
 else()
   set(options -DENTROSPAN_SOURCE_DIR=${SOURCE}
-    -DENTROSPAN_HIGHWAY_DIR=${HIGHWAY} -DENTROSPAN_NANOFLANN_DIR=${NANOFLANN})
+    -DENTROSPAN_HIGHWAY_DIR=${HIGHWAY} -DENTROSPAN_NANOFLANN_DIR=${NANOFLANN}
+    -DENTROSPAN_JSON_DIR=${JSON})
 endif()
 # A generator expression keeps Visual Studio and Xcode from adding a folder for the configuration.
 run(${CMAKE_COMMAND} -S ${SOURCE}/examples/embed -B ${folder} -G ${GENERATOR}

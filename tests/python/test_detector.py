@@ -120,7 +120,7 @@ def test_a_bad_chunk_loses_nothing(rng, reference):
     expected = detector.score(stream.reshape(5, 40, 2))
     parts = [detector.update(stream[:50])]
     with pytest.raises(ValueError, match="row 100, column 1"):
-        detector.update(np.vstack([stream[:100], [0, np.nan]]))
+        detector.update(np.vstack([stream[:100], [0, np.inf]]))
     with pytest.raises(ValueError, match="column"):
         detector.update(np.ones((100, 3)))
     assert_same_rows([*parts, detector.update(stream[50:])], expected)
@@ -167,9 +167,9 @@ def test_frames_are_matched_by_name(rng):
 
 
 def test_a_small_sample_is_refused_with_the_size_needed():
-    with pytest.raises(ValueError, match="need at least 4934"):
-        es.Detector(SAMPLE[:4933], 50)
-    assert es.Detector(SAMPLE[:4934], 50).window == 50
+    with pytest.raises(ValueError, match="has 999 points.* need at least 1000"):
+        es.Detector(SAMPLE[:999], 50)
+    assert es.Detector(SAMPLE[:1000], 50, false_alarm_rate=1e-5).window == 50
 
 
 def test_single_points_and_single_columns_need_no_extra_axis(rng):

@@ -1,16 +1,18 @@
-// Long windows are costly to simulate, and need not be. Every part but the tree's has nearly its
-// limiting law at kLongestRanked points, and the tree's are close to normal there. So the ranks
+// Long windows are costly to simulate, and need not be. Every component but the tree's has nearly
+// its limiting law at kLongestRanked points, and the tree's are close to normal there. So the ranks
 // come from windows of that size, and trees of the full size give only a mean and a deviation.
 #include "detect/calibration.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "detect/null.hpp"
 #include "kernels/kernels.hpp"
 #include "support/random.hpp"
 #include "support/validation.hpp"
@@ -19,7 +21,7 @@ namespace entrospan {
 namespace detail {
 namespace {
 
-constexpr std::size_t kLongestRanked = 384;
+constexpr std::size_t kLongestRanked = 384;  // see the `rates` table of bench/detection.py
 
 /// The share of edges that count as short, and how many edges are drawn to find them.
 constexpr std::size_t kEdgesPerShortEdge = 16;
@@ -27,7 +29,7 @@ constexpr std::size_t kPilotEdges = 16384;
 
 /// How many windows each stage simulates.
 struct Effort {
-  std::size_t fitted;    ///< for the parts' tails
+  std::size_t fitted;    ///< for the components' tails
   std::size_t ranked;    ///< for the p-values
   std::size_t measured;  ///< at full size, if that is more than the ranked size
 };
@@ -42,11 +44,12 @@ std::size_t windows_for(std::size_t points, const Design& design, std::size_t fe
 
 // For many windows, each stage leaves an error of about 7% in the rate.
 Effort effort_for(const Design& full, const Design& ranked, double rate, Purpose purpose) {
-  const bool one_test = purpose == Purpose::kOneTest;
+  const bool one_test = purpose != Purpose::kManyWindows;
   Effort effort{};
   effort.ranked = one_test ? windows_for(5'000'000, ranked, 199, 9999)
                            : std::max<std::size_t>(whole(200 / rate), 9999);
   effort.fitted = std::clamp<std::size_t>(effort.ranked / 4, 50, 8192);
+  if (purpose == Purpose::kTailsOnly) effort.ranked = 2;
   if (full.window == ranked.window) return effort;
   if (full.statistic == Statistic::kOmnibus) {
     // The tree carries few of its false alarms.
@@ -58,30 +61,13 @@ Effort effort_for(const Design& full, const Design& ranked, double rate, Purpose
   return effort;
 }
 
-Design design_for_ranks(const Design& full, bool from_sample) {
-  // A sample may be far from uniform, and then no limit can be counted on.
-  if (from_sample) return full;
-  Design ranked = full;
-  ranked.window = std::min(full.window, whole(kLongestRanked / (1 - full.trim)));
-  return ranked;
-}
-
-/// Draws without replacement (Floyd), since a point drawn twice would make an edge of length 0.
-void draw_subset(PointView sample, std::size_t count, Random& random, double* points) {
-  std::vector<bool> taken(sample.n);
-  for (std::size_t last = sample.n - count; last < sample.n; ++last) {
-    const std::size_t drawn = random.below(last + 1);
-    const std::size_t row = taken[drawn] ? last : drawn;
-    taken[row] = true;
-    points = std::copy_n(sample.data + row * sample.d, sample.d, points);
-  }
-}
-
+/// Draws new windows from one null, and reports its progress.
 class Simulation {
  public:
-  Simulation(const std::optional<PointView>& sample, const DetectorOptions& options,
-             const Execution& execution, std::size_t planned_points)
-      : sample_(sample), seed_(options.seed), execution_(execution) {
+  /// Without a sample the windows are uniform.
+  Simulation(const std::optional<PointView>& sample, const Transform& transform,
+             const DetectorOptions& options, const Execution& execution, std::size_t planned_points)
+      : sample_(sample), transform_(transform), seeds_(options.seed, 0), execution_(execution) {
     if (!options.progress) return;
     execution_.poll = [this, &options, &execution, planned_points] {
       if (execution.poll) execution.poll();
@@ -94,28 +80,26 @@ class Simulation {
   template <class Measure>
   auto draw(const Design& design, std::size_t count, const Measure& measure) {
     std::vector<decltype(measure(std::declval<SpannedWindow>()))> results(count);
-    const auto fetch = [&](std::size_t index, double* points) {
-      Random random(seed_, windows_drawn_ + index);
-      if (sample_) {
-        draw_subset(*sample_, design.window, random, points);
-      } else {
-        std::generate_n(points, design.window * design.d, [&] { return random.uniform(); });
-      }
+    const auto run = [&](const WindowSource& source) {
+      WindowLoop(design, false)
+          .run(source, count, transform_, false, execution_, [&](const SpannedWindow& window) {
+            results[window.index] = measure(window);
+            points_done_.fetch_add(design.window, std::memory_order_relaxed);
+          });
     };
-    WindowLoop(design).run(count, execution_, fetch,
-                           [&](std::size_t index, const SpannedWindow& window) {
-                             results[index] = measure(window);
-                             points_done_.fetch_add(design.window, std::memory_order_relaxed);
-                           });
-    windows_drawn_ += count;
+    if (sample_) {
+      run(SubsetWindows(*sample_, design.window, seeds_.next()));
+    } else {
+      run(UniformWindows(design.window * design.d, seeds_.next()));
+    }
     return results;
   }
 
  private:
   std::optional<PointView> sample_;
-  std::uint64_t seed_;
+  const Transform& transform_;
+  Random seeds_;
   Execution execution_;
-  std::uint64_t windows_drawn_ = 0;
   std::atomic<std::size_t> points_done_{0};
 };
 
@@ -132,84 +116,117 @@ double find_short_square(const Design& design, Simulation& simulation) {
   return std::max(*nth, 1e-100);  // a sample may be full of copies
 }
 
-FittedTail fit_tail(const std::vector<Parts>& windows, std::size_t part) {
-  std::vector<double> values(windows.size());
-  std::transform(windows.begin(), windows.end(), values.begin(),
-                 [part](const Parts& parts) { return parts[part]; });
-  return FittedTail::fit(values);
-}
-
-void fit_tails(WindowStatistic& statistic, std::size_t count, Simulation& simulation) {
-  statistic.short_square = find_short_square(statistic.design, simulation);
-  const auto windows = simulation.draw(statistic.design, count, [&](const SpannedWindow& window) {
-    return statistic.all_parts(window);
+PerComponent<PearsonTail> fit_tails(const Omnibus& omnibus, std::size_t count, bool tree_only,
+                                    Simulation& simulation) {
+  const auto windows = simulation.draw(omnibus.design, count, [&](const SpannedWindow& window) {
+    return omnibus.measure(window, tree_only);
   });
-  for (std::size_t part = 0; part < kPartCount; ++part) {
-    statistic.tails[part] = fit_tail(windows, part);
+  PerComponent<PearsonTail> tails;
+  std::vector<double> values(count);
+  for (std::size_t k = 0; k < kComponentCount; ++k) {
+    std::transform(windows.begin(), windows.end(), values.begin(),
+                   [k](const Findings& findings) { return findings[k].value; });
+    tails[k] = PearsonTail::fit(values);
   }
+  return tails;
 }
 
-void extend_to(const Design& full, WindowStatistic& statistic, std::size_t count,
-               Simulation& simulation) {
+void extend_to(const Design& full, Omnibus& omnibus, std::size_t count, Simulation& simulation) {
   // The skewness of a sum falls with the root of its length, and is too noisy to measure anew.
   const double shrinkage =
-      std::sqrt(static_cast<double>(statistic.design.window) / static_cast<double>(full.window));
-  statistic.design = full;
-  statistic.short_square = find_short_square(full, simulation);
-  const auto windows = simulation.draw(
-      full, count, [&](const SpannedWindow& window) { return statistic.tree_parts(window); });
-  // Few trees may by chance look too alike. Among the omnibus's parts, caution costs little.
+      std::sqrt(static_cast<double>(omnibus.design.window) / static_cast<double>(full.window));
+  omnibus.design = full;
+  omnibus.short_square = find_short_square(full, simulation);
+  const PerComponent<PearsonTail> measured = fit_tails(omnibus, count, true, simulation);
+  // Few trees may by chance look too alike. Among many components, caution costs little.
   const double caution =
       full.statistic == Statistic::kOmnibus ? 1 + 1 / std::sqrt(static_cast<double>(count)) : 1;
-  for (const Part part : {kShortTree, kShortEdges}) {
-    const FittedTail measured = fit_tail(windows, part);
-    FittedTail& tail = statistic.tails[part];
-    tail = {measured.mean, caution * measured.deviation, shrinkage * tail.skewness};
+  for (std::size_t k = 0; k < kComponentCount; ++k) {
+    if (!kComponents[k].uses_tree) continue;
+    PearsonTail& tail = omnibus.tails[k];
+    tail = {measured[k].mean, caution * measured[k].deviation, shrinkage * tail.skewness};
   }
 }
 
-void require_sample(PointView sample, std::size_t least) {
+/// Takes an omnibus of the ranked size to a calibration of the full size.
+Calibration simulate(Omnibus omnibus, const Design& full, const std::optional<PointView>& sample,
+                     const Transform& transform, const DetectorOptions& options, Purpose purpose,
+                     const Execution& execution) {
+  const Design ranked = omnibus.design;
+  const Effort effort = effort_for(full, ranked, options.false_alarm_rate, purpose);
+  const std::size_t points =
+      (effort.fitted + effort.ranked) * ranked.window + effort.measured * full.window;
+  Simulation simulation(sample, transform, options, execution, points);
+  omnibus.short_square = find_short_square(ranked, simulation);
+  omnibus.tails = fit_tails(omnibus, effort.fitted, false, simulation);
+  Table tail =
+      monte_carlo_tail(simulation.draw(ranked, effort.ranked, [&](const SpannedWindow& window) {
+        return omnibus.combine(omnibus.measure(window));
+      }));
+  if (effort.measured > 0) extend_to(full, omnibus, effort.measured, simulation);
+  return {std::move(omnibus), std::move(tail)};
+}
+
+}  // namespace
+
+Calibration calibrate(std::size_t window, std::size_t d, const DetectorOptions& options,
+                      Purpose purpose, const Execution& execution) {
+  const Design full = checked_design(window, d, options);
+  Design ranked = full;
+  ranked.window = std::min(full.window, whole(kLongestRanked / (1 - full.trim)));
+  return simulate(Omnibus(ranked), full, std::nullopt, {}, options, purpose, execution);
+}
+
+// A sample may be far from uniform, and then no limiting law can be counted on.
+Calibration calibrate(std::size_t window, PointView sample, const Transform& transform,
+                      const DetectorOptions& options, Purpose purpose, const Execution& execution) {
+  const Design design = checked_design(window, sample.d, options);
+  const std::size_t least =
+      purpose == Purpose::kOneTest ? window : least_sample_size(window, options.false_alarm_rate);
   if (sample.n < least) {
     throw std::invalid_argument("the sample has " + std::to_string(sample.n) +
                                 " points, but this window and false-alarm rate need " +
                                 std::to_string(least));
   }
-  require_shape(sample);
-  require_finite(sample, "the sample");
-  if (!kernels().inside_unit_interval(sample.data, sample.n * sample.d)) {
-    throw std::invalid_argument("the sample has a point outside the unit cube");
+  transform.require_valid(sample.d);
+  require(transform.past() == 0, "subsets of a sample have no past");
+  Omnibus omnibus(design);
+  {
+    const IeeeArithmetic arithmetic;
+    std::vector<double> cube(sample.n * sample.d);
+    Transformer().apply(transform, sample, 0, cube.data());
+    require(kernels().inside_unit_interval(cube.data(), cube.size()),
+            "the transform does not take the sample to the unit cube");
+    omnibus.baseline = Baseline::of_sample(
+        Summariser().summarise({cube.data(), sample.n, sample.d}, omnibus.scan));
   }
+  return simulate(std::move(omnibus), design, sample, transform, options, purpose, execution);
 }
 
-}  // namespace
-
-Calibration calibrate(std::size_t window, std::size_t d, const std::optional<PointView>& sample,
-                      const DetectorOptions& options, Purpose purpose, const Execution& execution) {
-  const Design full = checked_design(window, d, options);
-  const Design ranked = design_for_ranks(full, sample.has_value());
-  const double rate = options.false_alarm_rate;
-  WindowStatistic statistic(ranked);
-  if (sample) {
-    require_sample(*sample,
-                   purpose == Purpose::kOneTest ? window : least_sample_size(window, rate));
-    statistic.baseline = Baseline::of_sample(Summariser().summarise(*sample, statistic.probes));
+Measurements measure_stretches(const Omnibus& omnibus, const Transform& transform,
+                               PointView recording, const std::vector<Row>& starts,
+                               const Execution& execution) {
+  const Design& design = omnibus.design;
+  require(recording.d == design.d && recording.n >= design.window, "the recording does not fit");
+  for (const Row start : starts) {
+    require_count("a start", static_cast<std::size_t>(start), 0, recording.n - design.window);
   }
-
-  const Effort effort = effort_for(full, ranked, rate, purpose);
-  Simulation simulation(sample, options, execution,
-                        (effort.fitted + effort.ranked) * ranked.window + effort.measured * window);
-  fit_tails(statistic, effort.fitted, simulation);
-  RankTable ranks = RankTable::from_simulation(simulation.draw(
-      ranked, effort.ranked,
-      [&](const SpannedWindow& drawn) { return statistic.evidence(statistic.all_parts(drawn)); }));
-  if (effort.measured > 0) extend_to(full, statistic, effort.measured, simulation);
-  return {std::move(statistic), std::move(ranks), rate};
+  transform.require_valid(design.d);
+  Measurements found{std::vector<double>(starts.size()),
+                     std::vector<ColumnStatistics>(starts.size() * design.d)};
+  WindowLoop(design, false)
+      .run(StretchWindows(recording, design.window, starts.data()), starts.size(), transform, true,
+           execution, [&](const SpannedWindow& window) {
+             found.combined[window.index] = omnibus.combine(omnibus.measure(window));
+             std::copy_n(window.columns, design.d, &found.columns[window.index * design.d]);
+           });
+  return found;
 }
 
 }  // namespace detail
 
-// A sample of m windows' worth misplaces each part's mean by 1 / sqrt(m) deviations, which moves
-// the rate by a factor that grows with the root of ln(1 / rate) / m.
+// A sample of m windows' worth misplaces each component's mean by 1 / sqrt(m) deviations, which
+// moves the rate by a factor that grows with the root of ln(1 / rate) / m.
 std::size_t least_sample_size(std::size_t window, double false_alarm_rate) {
   detail::require_rate(false_alarm_rate);
   return window * detail::whole(16 * std::max(1.0, -std::log(false_alarm_rate)));

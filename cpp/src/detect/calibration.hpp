@@ -1,29 +1,44 @@
-// Simulates windows in which nothing has changed, to learn what a statistic's values are worth.
+// Runs the omnibus on the null's windows, to learn what its values are worth.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <vector>
 
-#include "detect/null_distribution.hpp"
-#include "detect/window_statistic.hpp"
+#include "detect/omnibus.hpp"
 #include "entrospan/detector.hpp"
+#include "transform/transform.hpp"
 
 namespace entrospan::detail {
 
 struct Calibration {
-  WindowStatistic statistic;
-  RankTable ranks;
-  double false_alarm_rate;
+  Omnibus omnibus;
+  /// -ln p, as a function of what Omnibus::combine returns.
+  Table tail;
 };
 
 enum class Purpose : std::uint8_t {
   kManyWindows,  ///< the rate must hold for this one simulation, so it is long
   kOneTest,      ///< its errors may average out, so it is short; a sample holds the tested points
+  kTailsOnly,    ///< only the components' tails matter, since a recording will set the rate
 };
 
-/// The null is uniform, or else the subsets of `sample`.
-Calibration calibrate(std::size_t window, std::size_t d, const std::optional<PointView>& sample,
+/// Simulates uniform windows, which serve every reference distribution.
+Calibration calibrate(std::size_t window, std::size_t d, const DetectorOptions& options,
+                      Purpose purpose, const Execution& execution);
+
+/// Draws subsets of the raw rows in `sample`, and sends each through `transform`.
+Calibration calibrate(std::size_t window, PointView sample, const Transform& transform,
                       const DetectorOptions& options, Purpose purpose, const Execution& execution);
+
+/// What the windows of a recording that begin at `starts` give, for Python to fit tails to.
+struct Measurements {
+  std::vector<double> combined;
+  std::vector<ColumnStatistics> columns;  ///< d for each window
+};
+
+Measurements measure_stretches(const Omnibus& omnibus, const Transform& transform,
+                               PointView recording, const std::vector<Row>& starts,
+                               const Execution& execution);
 
 }  // namespace entrospan::detail

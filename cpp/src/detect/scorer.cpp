@@ -1,78 +1,213 @@
 #include "detect/scorer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
-#include <stdexcept>
-#include <string>
+#include <utility>
 
-#include "kernels/kernels.hpp"
-#include "support/validation.hpp"
+#include "detect/diagnosis.hpp"
 
 namespace entrospan::detail {
+namespace {
 
-using std::to_string;
+/// In deviance: how much better than a window's first row a later onset must fit, or else the
+/// change may be older than the window. Chosen on the `diagnosis` table of bench/streams.py.
+constexpr double kLaterOnset = 10;
 
-void Scorer::require_valid(WindowsView windows) const {
-  if (windows.n != design().window || windows.d != design().d) {
-    throw std::invalid_argument("each window must have shape (" + to_string(design().window) +
-                                ", " + to_string(design().d) + "), got (" + to_string(windows.n) +
-                                ", " + to_string(windows.d) + ")");
+/// Alarms on one column belong to one change if no more than so many windows lie between them.
+constexpr std::uint64_t kWindowsInEpisode = 3;
+
+/// The weighted harmonic mean of the p-values of the cube and of the charts.
+class Verdict {
+ public:
+  Verdict(const Hypothesis& hypothesis, const SpannedWindow& window)
+      : hypothesis_(hypothesis),
+        findings_(hypothesis.calibration.omnibus.measure(window)),
+        combined_(hypothesis.calibration.omnibus.combine(findings_)) {
+    double cube_weight = 1;
+    for (std::size_t k = 0; k < hypothesis.charts.size(); ++k) {
+      charts_[k] = judge(hypothesis.charts[k], window.columns);
+      odds_ += charts_[k].odds *= hypothesis.charts[k].weight;
+      cube_weight -= hypothesis.charts[k].weight;
+    }
+    odds_ += cube_odds_ = cube_weight * std::expm1(hypothesis.calibration.tail(combined_));
   }
-  if (windows.count == 0) return;
-  require_shape(windows[0]);
-  const std::size_t values = windows.count * windows.n * windows.d;
-  if (std::isfinite(kernels().magnitude_range(windows.data, values).high)) return;
-  for (std::size_t i = 0; i < windows.count; ++i) {
-    require_finite(windows[i], "window " + to_string(i));
+
+  [[nodiscard]] const Findings& findings() const { return findings_; }
+  [[nodiscard]] double pvalue() const { return 1 / (1 + odds_); }
+
+  [[nodiscard]] double statistic() const {
+    const Omnibus& omnibus = hypothesis_.calibration.omnibus;
+    if (omnibus.design.statistic == Statistic::kLength) return omnibus.length(findings_);
+    return hypothesis_.charts.empty() ? combined_ : std::log1p(odds_);
   }
+
+  /// Whether odds would raise the alarm alone, or else are the most of it.
+  [[nodiscard]] bool suffice(double odds, double rate) const {
+    return odds >= std::min(1 / rate, odds_ / 2);
+  }
+
+  [[nodiscard]] bool cube_alarms(double rate) const { return suffice(cube_odds_, rate); }
+
+  /// The strongest of the charts that follow one value, or of the others, if it alarms. Gaps come
+  /// first, since they can set off the rest.
+  [[nodiscard]] std::pair<const Chart*, std::size_t> alarming_chart(bool is_extreme,
+                                                                    double rate) const {
+    std::pair<const Chart*, std::size_t> best{nullptr, 0};
+    double highest = 0;
+    for (std::size_t k = 0; k < hypothesis_.charts.size(); ++k) {
+      const Chart& chart = hypothesis_.charts[k];
+      const auto [odds, column] = charts_[k];
+      const bool alarms = suffice(odds, rate) || (odds > cube_odds_ && odds > odds_ / 4);
+      if (chart.kind->is_extreme != is_extreme || !alarms) continue;
+      if (chart.kind->cause == Cause::kMissing) return {&chart, column};
+      if (odds > highest) best = {&chart, column};
+      highest = std::max(highest, odds);
+    }
+    return best;
+  }
+
+ private:
+  const Hypothesis& hypothesis_;
+  Findings findings_;
+  double combined_;
+  std::array<ChartResult, kChartKinds.size()> charts_{};
+  double cube_odds_ = 0;
+  double odds_ = 0;
+};
+
+struct Explanation {
+  Cause cause;
+  std::size_t column;
+  std::size_t row;  ///< of the window
+};
+
+Explanation explain(const Verdict& verdict, const Omnibus& omnibus, const Diagnosis& diagnosis,
+                    double rate) {
+  const auto [chart, charted] = verdict.alarming_chart(false, rate);
+  if (chart != nullptr && chart->kind->cause == Cause::kMissing) {
+    return {Cause::kMissing, charted, diagnosis.start_of_gap(charted)};
+  }
+  const auto [cube_cause, hint] = omnibus.explain(verdict.findings());
+  const Cause cause = chart != nullptr ? chart->kind->cause : cube_cause;
+  if (const auto [extreme, column] = verdict.alarming_chart(true, rate); extreme != nullptr) {
+    const bool is_alone = chart == nullptr && !verdict.cube_alarms(rate);
+    if (is_alone || column != (chart != nullptr ? charted : diagnosis.most_changed_column(hint))) {
+      return {is_alone ? extreme->kind->cause : cause, column,
+              diagnosis.first_extreme(column, extreme->tails[column])};
+    }
+  }
+  const std::size_t column = chart != nullptr ? charted : diagnosis.most_changed_column(hint);
+  return {cause, column, diagnosis.change_point(column, kLaterOnset)};
 }
 
-template <class Copy>
-void Scorer::score_each(std::size_t count, const Copy& copy, const Flatten& flatten,
-                        Detection* rows, const Execution& execution) const {
-  const std::size_t values = design().window * design().d;
-  const auto fetch = [&](std::size_t index, double* points) {
-    const std::uint64_t stop = copy(index, points);
-    if (flatten) flatten(points);
-    if (kernels().inside_unit_interval(points, values)) {
-      rows[index] = {0, 1, false, Cause::kNone, stop};
-    } else {
-      rows[index] = {std::numeric_limits<double>::infinity(), 0, true, Cause::kSupport, stop};
-      std::fill_n(points, values, 0.0);  // its tree is built with its batch's, and ignored
-    }
-  };
-  const WindowStatistic& statistic = calibration_.statistic;
-  loop_.run(count, execution, fetch, [&](std::size_t index, const SpannedWindow& window) {
-    Detection& row = rows[index];
-    if (row.cause == Cause::kSupport) return;
-    const Parts parts = statistic.all_parts(window);
-    const double evidence = statistic.evidence(parts);
-    row.statistic = statistic.reported(parts, evidence);
-    row.pvalue = calibration_.ranks.pvalue(evidence);
-    row.alarm = row.pvalue <= calibration_.false_alarm_rate;
-    if (row.alarm) row.cause = statistic.cause(parts);
+/// Of some windows, those that have alarmed.
+class AlarmedWindows final : public WindowSource {
+ public:
+  AlarmedWindows(const WindowSource& all, const Detection* rows) : all_(all), rows_(rows) {}
+
+  void copy(std::size_t index, std::size_t before, double* rows) const override {
+    all_.copy(index, before, rows);
+  }
+  [[nodiscard]] bool is_wanted(std::size_t index) const override { return rows_[index].alarm; }
+
+ private:
+  const WindowSource& all_;
+  const Detection* rows_;
+};
+
+Model validated(Model model) {
+  model.require_valid();
+  return model;
+}
+
+}  // namespace
+
+Scorer::Scorer(Model model, bool allocates_once)
+    : model_(validated(std::move(model))), loop_(model_.design(), allocates_once) {}
+
+void Scorer::score(const ConsecutiveWindows& windows, Detection last_alarm, Detection* rows,
+                   const Execution& execution) const {
+  const Hypothesis& first = model_.hypotheses[0];
+  loop_.run(windows, windows.count, first.transform, !first.charts.empty(), execution,
+            [&](const SpannedWindow& window) { rows[window.index] = detect(windows, window); });
+  if (std::none_of(rows, rows + windows.count, [](const Detection& row) { return row.alarm; })) {
+    return;
+  }
+  if (model_.hypotheses.size() > 1) test_second_hypothesis(windows, rows, execution);
+  Team team(execution, 1);
+  team.run(windows.count, [&](std::size_t index, std::size_t /*worker*/) {
+    if (!rows[index].alarm) return;
+    trace_back(windows, index, last_alarm, rows[index]);
+    last_alarm = rows[index];
   });
 }
 
-void Scorer::score(WindowsView windows, std::size_t step, const Flatten& flatten, Detection* rows,
-                   const Execution& execution) const {
-  require_valid(windows);
-  const auto copy = [&](std::size_t index, double* points) {
-    std::copy_n(windows[index].data, windows.n * windows.d, points);
-    return windows.n + index * step;
+Detection Scorer::detect(const ConsecutiveWindows& windows, const SpannedWindow& window) const {
+  const Hypothesis& hypothesis = model_.hypotheses[0];
+  const Design& design = model_.design();
+  const std::uint64_t stop = windows.first_stop + window.index * model_.step;
+  const auto diagnosis = [&] {
+    return Diagnosis(windows, window.index, 0, design, hypothesis.transform, window.space);
   };
-  score_each(windows.count, copy, flatten, rows, execution);
+  const auto alarm = [&](double statistic, double pvalue, Explanation found) {
+    const auto column = static_cast<std::int64_t>(found.column);
+    const auto onset = static_cast<std::int64_t>(stop - design.window + found.row);
+    return Detection{statistic, pvalue, true, found.cause, stop, column, onset};
+  };
+  if (!window.is_inside) {
+    const std::size_t place = diagnosis().first_outside();
+    return alarm(std::numeric_limits<double>::infinity(), 0,
+                 {Cause::kSupport, place % design.d, place / design.d});
+  }
+  const Verdict verdict(hypothesis, window);
+  const double rate = model_.false_alarm_rate;
+  if (verdict.pvalue() > rate) {
+    return {verdict.statistic(), verdict.pvalue(), false, Cause::kNone, stop};
+  }
+  return alarm(verdict.statistic(), verdict.pvalue(),
+               explain(verdict, hypothesis.calibration.omnibus, diagnosis(), rate));
 }
 
-void Scorer::update(SlidingWindows& stream, PointView chunk, const Flatten& flatten,
-                    Detection* rows, const Execution& execution) const {
-  const auto copy = [&](std::size_t index, double* points) {
-    stream.copy_window(chunk, index, points);
-    return stream.stop(index);
-  };
-  score_each(stream.finished_by(chunk.n), copy, flatten, rows, execution);
-  stream.advance(chunk);
+// An intersection-union test: the larger p-value holds whichever hypothesis is true.
+void Scorer::test_second_hypothesis(const ConsecutiveWindows& windows, Detection* rows,
+                                    const Execution& execution) const {
+  const Hypothesis& second = model_.hypotheses[1];
+  loop_.run(AlarmedWindows(windows, rows), windows.count, second.transform, !second.charts.empty(),
+            execution, [&](const SpannedWindow& window) {
+              if (!window.is_inside) return;
+              const Verdict verdict(second, window);
+              Detection& row = rows[window.index];
+              if (verdict.pvalue() <= row.pvalue) return;
+              row.statistic = verdict.statistic();
+              row.pvalue = verdict.pvalue();
+              if (row.pvalue > model_.false_alarm_rate) {
+                row = {row.statistic, row.pvalue, false, Cause::kNone, row.stop};
+              }
+            });
+}
+
+/// If the change fills the window, it began with the last alarm, or else in the rows just before.
+void Scorer::trace_back(const ConsecutiveWindows& windows, std::size_t index,
+                        const Detection& last_alarm, Detection& row) const {
+  const Design& design = model_.design();
+  const std::uint64_t start = row.stop - design.window;
+  if (static_cast<std::uint64_t>(row.onset) != start) return;
+  const std::uint64_t reach = kWindowsInEpisode * std::max(design.window, model_.step);
+  if (last_alarm.alarm && last_alarm.column == row.column && row.stop - last_alarm.stop <= reach) {
+    row.onset = std::min(row.onset, last_alarm.onset);
+    return;
+  }
+  if (row.cause == Cause::kSupport) return;
+  const std::size_t before = windows.looks_back ? std::min<std::uint64_t>(design.window, start) : 0;
+  loop_.lend([&](Workspace& space) {
+    const Diagnosis longer(windows, index, before, design, model_.hypotheses[0].transform, space);
+    const auto column = static_cast<std::size_t>(row.column);
+    const std::size_t found =
+        row.cause == Cause::kMissing ? longer.start_of_gap(column) : longer.change_point(column, 0);
+    row.onset = static_cast<std::int64_t>(start - before + found);
+  });
 }
 
 }  // namespace entrospan::detail

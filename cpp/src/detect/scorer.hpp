@@ -1,46 +1,48 @@
-// Scores windows against a calibration, for the C++ Detector and the Python one alike.
+// Runs a model on windows.
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <utility>
+#include <cstdint>
 
-#include "detect/calibration.hpp"
+#include "detect/model.hpp"
 #include "detect/window_loop.hpp"
 #include "entrospan/detector.hpp"
-#include "entrospan/sliding_windows.hpp"
 
 namespace entrospan::detail {
 
-/// Sends one window's finite values to the unit cube, in place. It runs on any thread.
-using Flatten = std::function<void(double* window)>;
+/// Windows that are the model's step apart.
+class ConsecutiveWindows : public WindowSource {
+ public:
+  std::size_t count = 0;
+  std::uint64_t first_stop = 0;
+  /// Whether an onset may be sought among the rows before a window.
+  bool looks_back = false;
 
+ protected:
+  ~ConsecutiveWindows() = default;
+};
+
+/// Several threads may use it at once.
 class Scorer {
  public:
-  explicit Scorer(Calibration calibration)
-      : calibration_(std::move(calibration)), loop_(calibration_.statistic.design) {}
+  /// See WindowLoop for `allocates_once`.
+  Scorer(Model model, bool allocates_once);
 
-  [[nodiscard]] const Calibration& calibration() const { return calibration_; }
-  [[nodiscard]] const Design& design() const { return calibration_.statistic.design; }
+  [[nodiscard]] const Model& model() const { return model_; }
 
-  /// Throws unless the windows, if any, have our shape and finite values.
-  void require_valid(WindowsView windows) const;
-
-  /// Writes a row for each window, as if they were `step` points apart in a new stream.
-  void score(WindowsView windows, std::size_t step, const Flatten& flatten, Detection* rows,
+  /// Writes a row for each window. `last_alarm` is the stream's latest before them, if any.
+  void score(const ConsecutiveWindows& windows, Detection last_alarm, Detection* rows,
              const Execution& execution) const;
 
-  /// Writes a row for each window that a valid `chunk` finishes, and then advances the stream.
-  void update(SlidingWindows& stream, PointView chunk, const Flatten& flatten, Detection* rows,
-              const Execution& execution) const;
-
  private:
-  /// copy(index, points) writes a window and returns its stop.
-  template <class Copy>
-  void score_each(std::size_t count, const Copy& copy, const Flatten& flatten, Detection* rows,
-                  const Execution& execution) const;
+  [[nodiscard]] Detection detect(const ConsecutiveWindows& windows,
+                                 const SpannedWindow& window) const;
+  void test_second_hypothesis(const ConsecutiveWindows& windows, Detection* rows,
+                              const Execution& execution) const;
+  void trace_back(const ConsecutiveWindows& windows, std::size_t index, const Detection& last_alarm,
+                  Detection& row) const;
 
-  Calibration calibration_;
+  Model model_;
   WindowLoop loop_;
 };
 

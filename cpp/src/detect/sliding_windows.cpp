@@ -1,6 +1,7 @@
 #include "entrospan/sliding_windows.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <stdexcept>
 #include <string>
 
@@ -8,31 +9,33 @@
 
 namespace entrospan {
 
-SlidingWindows::SlidingWindows(std::size_t window, std::size_t d, std::size_t step)
-    : window_(window), d_(d), step_(step == 0 ? window : step) {
+SlidingWindows::SlidingWindows(std::size_t window, std::size_t d, std::size_t step,
+                               std::size_t history)
+    : window_(window), d_(d), step_(step == 0 ? window : step), history_(history) {
   detail::require_within_limits(window, d);
   detail::require_count("step", step_, 1, kMaxPoints);
 }
 
 SlidingWindows::SlidingWindows(std::size_t window, std::size_t d, std::size_t step,
-                               std::uint64_t seen, const std::vector<double>& held)
-    : SlidingWindows(window, d, step) {
+                               std::uint64_t seen, const std::vector<double>& held,
+                               std::size_t history)
+    : SlidingWindows(window, d, step, history) {
   next_start_ = finished_by(seen) * step_;
   seen_ = seen;
-  if (held.size() != (seen_ - std::min(seen_, next_start_)) * d_) {
+  if (held.size() != kept() * d_) {
     throw std::invalid_argument("the held points do not match the stream's position");
   }
   held_ = held;
 }
 
-void SlidingWindows::require_valid(PointView chunk) const {
+void SlidingWindows::require_valid(PointView chunk, bool allow_missing) const {
   if (chunk.n == 0) return;
   detail::require_shape(chunk);
   if (chunk.d != d_) {
     throw std::invalid_argument("the stream has " + std::to_string(d_) +
                                 " column(s), but the chunk has " + std::to_string(chunk.d));
   }
-  detail::require_finite(chunk, "the chunk");
+  detail::require_finite(chunk, "the chunk", allow_missing);
 }
 
 std::size_t SlidingWindows::finished_by(std::size_t points) const {
@@ -40,25 +43,34 @@ std::size_t SlidingWindows::finished_by(std::size_t points) const {
   return end < stop(0) ? 0 : (end - stop(0)) / step_ + 1;
 }
 
-void SlidingWindows::copy_window(PointView chunk, std::size_t index, double* window) const {
+std::size_t SlidingWindows::kept() const {
+  return seen_ - std::min(seen_, next_start_ - std::min<std::uint64_t>(next_start_, history_));
+}
+
+void SlidingWindows::copy_window(PointView chunk, std::size_t index, double* window,
+                                 std::size_t before) const {
   const std::uint64_t end = stop(index);
-  const std::uint64_t first_in_chunk = std::max<std::uint64_t>(end - window_, seen_);
-  const std::size_t held_values = (window_ - (end - first_in_chunk)) * d_;
-  std::copy_n(held_.data() + (held_.size() - held_values), held_values, window);
-  std::copy(chunk.data + (first_in_chunk - seen_) * d_, chunk.data + (end - seen_) * d_,
-            window + held_values);
+  const std::size_t known = std::min<std::uint64_t>(window_ + before, end);
+  const std::size_t in_chunk = std::min<std::uint64_t>(known, end - seen_);
+  window = std::fill_n(window, (window_ + before - known) * d_,
+                       std::numeric_limits<double>::quiet_NaN());
+  window = std::copy(held_.end() - static_cast<std::ptrdiff_t>((known - in_chunk) * d_),
+                     held_.end(), window);
+  std::copy_n(chunk.data + (end - seen_ - in_chunk) * d_, in_chunk * d_, window);
 }
 
 void SlidingWindows::advance(PointView chunk) {
-  held_.reserve(window_ * d_);  // the one step that can fail
-  const std::uint64_t end = seen_ + chunk.n;
-  const std::size_t passed = finished_by(chunk.n) * step_;
-  const auto dropped = static_cast<std::ptrdiff_t>(std::min(held_.size(), passed * d_));
-  held_.erase(held_.begin(), held_.begin() + dropped);
-  next_start_ += passed;
-  const std::uint64_t first_kept = std::clamp(next_start_, seen_, end);
-  held_.insert(held_.end(), chunk.data + (first_kept - seen_) * d_, chunk.data + chunk.n * d_);
-  seen_ = end;
+  held_.reserve((window_ + history_) * d_);  // the one step that can fail
+  next_start_ += finished_by(chunk.n) * step_;
+  seen_ += chunk.n;
+  const std::size_t added = std::min(kept(), chunk.n);
+  held_.erase(held_.begin(), held_.end() - static_cast<std::ptrdiff_t>((kept() - added) * d_));
+  held_.insert(held_.end(), chunk.data + (chunk.n - added) * d_, chunk.data + chunk.n * d_);
+}
+
+void SlidingWindows::retreat(std::size_t points) {
+  seen_ -= points;
+  held_.resize(kept() * d_);
 }
 
 void SlidingWindows::reset() {

@@ -1,15 +1,15 @@
 #include "detect/summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/kernels.hpp"
 
 namespace entrospan::detail {
 namespace {
 
-// Only columns this close are paired, so that the cost stays linear in d.
-constexpr std::size_t kCorrelationReach = 64;
-constexpr std::size_t kWaveReach = 12;
+// Only columns this close get a joint smooth test, which costs 16 times their correlation.
+constexpr std::size_t kSmoothReach = 12;
 
 constexpr double kLeastTail = 0x1p-53;  // what float64 can tell from 1
 constexpr double kRootTwo = 1.4142135623730951;
@@ -22,19 +22,26 @@ constexpr auto kOnes = [] {
 
 }  // namespace
 
-const Summary& Summariser::summarise(PointView points, const Probes& probes) {
+std::size_t smooth_pairs(std::size_t d) {
+  const std::size_t reach = std::min(d - 1, kSmoothReach);
+  return reach * d - reach * (reach + 1) / 2;
+}
+
+const Summary& Summariser::summarise(PointView points, const ScanKernels& scan) {
   clear(points);
+  PerKernel& counts = summary_.root_counts;
   for (std::size_t first = 0; first < points.n; first += kBlockPoints) {
     const PointView block{points.data + first * points.d, std::min(kBlockPoints, points.n - first),
                           points.d};
     for (std::size_t column = 0; column < points.d; ++column) add_column(block, column);
-    add_pairs(block.n);
-    std::array<float, kProbes> weights;
-    kernels().weigh_by_probes(block, probes.view(), weights.data());
-    for (std::size_t probe = 0; probe < kProbes; ++probe) {
-      summary_.probe_counts[probe] += weights[probe] * probes.count_per_weight()[probe];
+    add_pairs(block);
+    std::array<float, kScanKernels> weights;
+    kernels().weigh_by_kernels(block, scan.view(), weights.data());
+    for (std::size_t k = 0; k < kScanKernels; ++k) {
+      counts[k] += weights[k] * scan.count_per_weight()[k];
     }
   }
+  for (double& count : counts) count = std::sqrt(count);
   return summary_;
 }
 
@@ -43,16 +50,10 @@ void Summariser::clear(PointView points) {
   expanded_.reserve(d * kExpandedSize);
   summary_.n = points.n;
   summary_.columns.assign(d, {});
-  summary_.column_waves.assign(d * kColumnWaves, 0);
-  summary_.pairs.clear();
-  std::size_t wave_pairs = 0;
-  for (std::size_t gap = 1; gap < d && gap <= kCorrelationReach; ++gap) {
-    for (std::size_t j = gap; j < d; ++j) summary_.pairs.push_back({j - gap, j, 0});
-    if (gap <= kWaveReach) wave_pairs = summary_.pairs.size();
-  }
-  summary_.pair_waves.assign(wave_pairs * kPairWaves, 0);
-  summary_.probe_counts.fill(0);
-  summary_.least_tail = 0.5;
+  summary_.products.assign(d * (d - 1) / 2, 0);
+  summary_.column_terms.assign(d * kColumnTerms, 0);
+  summary_.pair_terms.assign(smooth_pairs(d) * kPairTerms, 0);
+  summary_.root_counts.fill(0);
 }
 
 void Summariser::add_column(PointView block, std::size_t column) {
@@ -70,26 +71,29 @@ void Summariser::add_column(PointView block, std::size_t column) {
   }
   float* scores = row(column, 0);
   const double least_tail = kernel.expand_column(tails.data(), block.n, scores);
-  summary_.least_tail = std::min(summary_.least_tail, least_tail);
+  sums.least_tail = std::min(sums.least_tail, least_tail);
   sums.scores += kernel.block_dot(scores, kOnes.data(), block.n);
   sums.squares += kernel.block_dot(scores, scores, block.n);
-  for (std::size_t k = 0; k < kColumnWaves; ++k) {
-    summary_.column_waves[column * kColumnWaves + k] +=
-        kRootTwo * kernel.block_dot(row(column, kFirstColumnWave + k), kOnes.data(), block.n);
+  for (std::size_t k = 0; k < kColumnTerms; ++k) {
+    summary_.column_terms[column * kColumnTerms + k] +=
+        kRootTwo * kernel.block_dot(row(column, kFirstColumnTerm + k), kOnes.data(), block.n);
   }
 }
 
-void Summariser::add_pairs(std::size_t count) {
+void Summariser::add_pairs(PointView block) {
   const auto dot = kernels().block_dot;
-  for (PairSum& pair : summary_.pairs) {
-    pair.products += dot(row(pair.first, 0), row(pair.second, 0), count);
-  }
-  for (std::size_t i = 0; i < summary_.pair_waves.size(); ++i) {
-    const PairSum& pair = summary_.pairs[i / kPairWaves];
-    const float* first = row(pair.first, 1 + i / kWavesPerSide % kWavesPerSide);
-    const float* second = row(pair.second, 1 + i % kWavesPerSide);
-    summary_.pair_waves[i] += 2.0 * dot(first, second, count);
-  }
+  for_each_pair(block.d, summary_.products.size(),
+                [&](std::size_t pair, std::size_t first, std::size_t second) {
+                  summary_.products[pair] += dot(row(first, 0), row(second, 0), block.n);
+                });
+  for_each_pair(
+      block.d, smooth_pairs(block.d), [&](std::size_t pair, std::size_t first, std::size_t second) {
+        for (std::size_t k = 0; k < kPairTerms; ++k) {
+          summary_.pair_terms[pair * kPairTerms + k] +=
+              2.0 *
+              dot(row(first, 1 + k / kTermsPerSide), row(second, 1 + k % kTermsPerSide), block.n);
+        }
+      });
 }
 
 }  // namespace entrospan::detail

@@ -1,98 +1,98 @@
-// The loop that calibration and scoring share: fetch some windows, build their trees, visit each.
+// The loop that calibration and scoring share: fetch some windows, transform them, build their
+// trees together, and visit each.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <memory>
-#include <mutex>
+#include <functional>
 #include <vector>
 
+#include "detect/charts.hpp"
 #include "detect/design.hpp"
 #include "detect/summary.hpp"
-#include "detect/trimmer.hpp"
 #include "emst/solver.hpp"
-#include "support/buffer.hpp"
-#include "support/parallel.hpp"
+#include "kmst/cells.hpp"
+#include "support/batches.hpp"
+#include "transform/transformer.hpp"
 
 namespace entrospan::detail {
 
-/// A window and its tree. A visitor may overwrite the squares.
+/// Numbered windows of raw values, which any thread may ask for.
+class WindowSource {
+ public:
+  /// Writes so many rows `before` the window, NaN where they are not known, and then the window.
+  virtual void copy(std::size_t index, std::size_t before, double* rows) const = 0;
+  /// Whether to visit a window at all.
+  [[nodiscard]] virtual bool is_wanted(std::size_t /*index*/) const { return true; }
+
+ protected:
+  ~WindowSource() = default;
+};
+
+/// One thread's memory.
+struct Workspace {
+  /// Transforms a window and `before` earlier rows into `cube`, and returns their raw values.
+  PointView fetch(const WindowSource& source, std::size_t index, std::size_t before,
+                  const Design& design, const Transform& transform, double* cube);
+
+  Transformer transformer;
+  Buffer<double> raw;
+  Buffer<double> cubes;
+  Buffer<ColumnStatistics> columns;
+  Trimmer trimmer;
+  Buffer<double> densest;
+  Solver solver;
+  Buffer<double> squares;
+  Summariser summariser;
+  Buffer<double> diagnosis;  ///< room for a window and as many rows before it, and one more column
+};
+
 struct SpannedWindow {
+  std::size_t index;
+  bool is_inside;  ///< the cube; if not, the points and the tree mean nothing
   PointView points;
-  double* squares;  ///< of the edge lengths, in no order
+  double* squares;  ///< of the edge lengths, in no order; a visitor may overwrite them
   std::size_t edges;
-  Summariser* summariser;
+  const ColumnStatistics* columns;  ///< if they were asked for
+  Workspace& space;
 };
 
 /// Keeps its working memory between runs. Several threads may run it at once.
 class WindowLoop {
  public:
-  explicit WindowLoop(const Design& design);
+  /// Allocating once is the detector's promise, but costs large windows some speed: threads share
+  /// no tree, and trimming compares all pairs.
+  WindowLoop(const Design& design, bool allocates_once)
+      : design_(design), allocates_once_(allocates_once) {}
 
-  /// Calls fetch(index, points) to fill each window with points of the cube, and then
-  /// visit(index, spanned_window), on any thread and in no set order.
-  template <class Fetch, class Visit>
-  void run(std::size_t count, const Execution& execution, const Fetch& fetch,
-           const Visit& visit) const {
-    const auto run_range = [&](std::size_t begin, std::size_t end, Team& builders) {
-      std::unique_ptr<Workspace> space = borrow();
-      for (std::size_t first = begin; first < end; first += batch_size()) {
-        run_batch(first, std::min(batch_size(), end - first), *space, builders, fetch, visit);
-      }
-      give_back(std::move(space));
-    };
-    if (count == 0) return;
-    if (count == 1 || design_.window >= kSharedWindow) {
-      Team team(execution, useful_threads({nullptr, design_.window, design_.d}));
-      run_range(0, count, team);
-      return;
-    }
-    Team team(execution, count / windows_per_task());
-    team.run_ranges(count, windows_per_task(),
-                    [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                      Team alone(team, worker);
-                      run_range(begin, end, alone);
-                    });
+  /// Calls visit(spanned_window) for each wanted window, on any thread and in no set order.
+  template <class Visit>
+  void run(const WindowSource& source, std::size_t count, const Transform& transform,
+           bool with_columns, const Execution& execution, const Visit& visit) const {
+    run({source, transform, with_columns, std::cref(visit)}, count, execution);
+  }
+
+  /// Lends a workspace that has served this loop.
+  template <class Use>
+  void lend(const Use& use) const {
+    workspaces_.lend(use);
   }
 
  private:
-  /// Threads share each tree of so many points, so that memory does not grow with their number.
-  static constexpr std::size_t kSharedWindow = std::size_t{1} << 18U;
-
-  struct Workspace {
-    Buffer<double> points;
-    Buffer<double> squares;
-    Buffer<double> densest;
-    Trimmer trimmer;
-    Solver solver;
-    Summariser summariser;
+  struct Job {
+    const WindowSource& source;
+    const Transform& transform;
+    bool with_columns;
+    std::function<void(const SpannedWindow&)> visit;
   };
 
-  template <class Fetch, class Visit>
-  void run_batch(std::size_t first, std::size_t count, Workspace& space, Team& team,
-                 const Fetch& fetch, const Visit& visit) const {
-    const std::size_t values = design_.window * design_.d;
-    const std::size_t edges = design_.kept() - 1;
-    double* points = space.points.reserve(batch_size() * values);
-    double* squares = space.squares.reserve(batch_size() * design_.window);
-    for (std::size_t i = 0; i < count; ++i) fetch(first + i, points + i * values);
-    const WindowsView windows{points, count, design_.window, design_.d};
-    span(windows, space, team);
-    for (std::size_t i = 0; i < count; ++i) {
-      visit(first + i, SpannedWindow{windows[i], squares + i * edges, edges, &space.summariser});
-    }
-  }
-
+  void run(const Job& job, std::size_t count, const Execution& execution) const;
+  void run_batch(const Job& job, const std::size_t* indices, std::size_t count, Workspace& space,
+                 Team& team) const;
   void span(WindowsView windows, Workspace& space, Team& team) const;
-  [[nodiscard]] std::size_t batch_size() const;
-  [[nodiscard]] std::size_t windows_per_task() const;
-  [[nodiscard]] std::unique_ptr<Workspace> borrow() const;
-  void give_back(std::unique_ptr<Workspace> space) const;
 
   Design design_;
-  double neighbourhood_square_;
-  mutable std::mutex idle_mutex_;
-  mutable std::vector<std::unique_ptr<Workspace>> idle_;
+  bool allocates_once_;
+  Pool<Workspace> workspaces_;
 };
 
 }  // namespace entrospan::detail

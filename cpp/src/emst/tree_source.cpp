@@ -8,10 +8,7 @@
 namespace entrospan::detail {
 
 void TreeSource::prepare(const Team& team) {
-  const std::size_t needed = tree_.columns().d * kWalkScratchPerAxis + kWalkScratchPadding;
-  scratch_stride_ = divide_rounding_up(needed, 16) * 16;
-  // Zeroed because the unused lanes of a packet are computed on, and stray subnormals are slow.
-  std::fill_n(scratch_.reserve(team.size() * scratch_stride_), team.size() * scratch_stride_, 0.0);
+  scratch_.prepare(tree_.columns().d, team.size());
   std::fill_n(labels_.reserve(tree_.nodes().capacity()), tree_.nodes().size(), kNoIndex);
   fallback_ = nullptr;
 }
@@ -23,15 +20,8 @@ void TreeSource::fall_back_on(DenseSource& dense, Team& team) {
 
 std::size_t TreeSource::list(std::size_t group, Span /*span*/, LeafLists& lists,
                              std::size_t worker) {
-  return kernels().list_leaf_neighbours(tree_.view(), tree_.leaves()[group],
-                                        &scratch_[worker * scratch_stride_], lists);
-}
-
-void TreeSource::list_more(std::size_t group, LongLeafLists& lists, WorkMeter& meter,
-                           std::size_t worker) {
-  const std::size_t scans = kernels().list_more_leaf_neighbours(
-      tree_.view(), tree_.leaves()[group], &scratch_[worker * scratch_stride_], lists);
-  meter.add(scans * tree_.columns().d);
+  return kernels().list_leaf_neighbours(tree_.view(), tree_.leaves()[group], scratch_.of(worker),
+                                        lists);
 }
 
 void TreeSource::start_round(const Index* components, Team& team) {
@@ -62,7 +52,7 @@ void TreeSource::search(std::size_t group, Queries& queries, std::size_t worker)
   queries.patience = fallback_ == nullptr ? std::numeric_limits<std::size_t>::max()
                                           : (queries.count + 8) * tree_.size() / kPairsPerDistance;
   if (!kernels().search_tree(tree_.view(), tree_.leaves()[group], components_, labels_.data(),
-                             &scratch_[worker * scratch_stride_], queries)) {
+                             scratch_.of(worker), queries)) {
     fallback_->search(group, queries, worker);
   }
 }

@@ -21,8 +21,6 @@ class TreeSource final : public NeighbourSource {
   /// clusters. A search that costs too much then goes to `dense`, until the next prepare().
   void fall_back_on(DenseSource& dense, Team& team);
 
-  void list_more(std::size_t group, LongLeafLists& lists, WorkMeter& meter, std::size_t worker);
-
   void start_listing(Team& /*team*/) override {}
   std::size_t list(std::size_t group, Span span, LeafLists& lists, std::size_t worker) override;
   [[nodiscard]] std::size_t group_count() const override { return tree_.leaves().size(); }
@@ -40,8 +38,7 @@ class TreeSource final : public NeighbourSource {
   DenseSource* fallback_ = nullptr;
   const Index* components_ = nullptr;
   Buffer<Index> labels_;  // per node: its one component, or kNoIndex
-  Buffer<double> scratch_;
-  std::size_t scratch_stride_ = 0;
+  WalkScratch scratch_;
 };
 
 }  // namespace entrospan::detail

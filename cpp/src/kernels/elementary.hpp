@@ -65,6 +65,27 @@ HWY_INLINE Vec<double> exp_of(Vec<double> x) {
   return polynomial(rest, kSeries) * two_to(half) * two_to(exponent - half);
 }
 
+/// ln x to 1e-7 of its size, by the steps of log_of.
+HWY_INLINE Vec<float> rough_log(Vec<float> x) {
+  const auto root_half = hn::BitCast(kTag<std::int32_t>, splat(0.70710678F));
+  const auto exponent = hn::ShiftRight<23>(hn::BitCast(kTag<std::int32_t>, x) - root_half);
+  const auto m =
+      hn::BitCast(kTag<float>, hn::BitCast(kTag<std::int32_t>, x) - hn::ShiftLeft<23>(exponent));
+  constexpr float kSeries[] = {2.0F, 2.0F / 3, 2.0F / 5, 2.0F / 7};
+  const auto ratio = (m - splat(1.0F)) / (m + splat(1.0F));
+  return hn::ConvertTo(kTag<float>, exponent) * splat(0.69314718F) +
+         ratio * polynomial(ratio * ratio, kSeries);
+}
+
+/// The z beyond which a standard normal has the mass `tail`, in [2^-53, 1/2], to 3e-6.
+HWY_INLINE Vec<float> normal_quantile(Vec<float> tail) {
+  // A rational fit of t - z, from cpp/tools/fit_polynomials.py.
+  constexpr float kNumerator[] = {3.05684055F, 6.06539598F, 0.964508661F, 0.00431917536F};
+  constexpr float kDenominator[] = {1.0F, 4.18587379F, 2.55023599F, 0.20792608F};
+  const auto t = hn::Sqrt(splat(-2.0F) * rough_log(tail));
+  return t - polynomial(t, kNumerator) / polynomial(t, kDenominator);
+}
+
 /// The sum of term(value), added in an order that does not depend on the vector width.
 template <class Term>
 HWY_INLINE double sum_over(const double* values, std::size_t count, const Term& term) {

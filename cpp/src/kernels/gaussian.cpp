@@ -1,37 +1,35 @@
-// A Gaussian's transform to the unit cube.
+// Between Gaussian points and the unit cube.
 #include "kernels/elementary.hpp"
 #include "kernels/simd.hpp"
 
 namespace entrospan::detail::ENTROSPAN_TARGET {
 namespace {
 
-/// A kColumns of 0 stands for any `d`; the others let the compiler unroll and vectorise.
+/// A kColumns of 0 stands for any number; the others let the compiler unroll and vectorise.
 template <std::size_t kColumns>
-void whiten_rows(double* HWY_RESTRICT points, std::size_t n, std::size_t d,
-                 const double* HWY_RESTRICT mean, const double* HWY_RESTRICT whitening) {
-  if constexpr (kColumns > 0) d = kColumns;
-  for (std::size_t i = 0; i < n; ++i) {
-    double* point = points + i * d;
-    for (std::size_t j = 0; j < d; ++j) point[j] -= mean[j];
-    // From the last column down, so that each reads only values not yet replaced.
-    for (std::size_t j = d; j-- > 0;) {
-      double score = whitening[j * d] * point[0];
-      for (std::size_t k = 1; k <= j; ++k) score += whitening[j * d + k] * point[k];
-      point[j] = score;
+void whiten_rows(PointView points, const double* HWY_RESTRICT mean,
+                 const double* HWY_RESTRICT matrix, double* HWY_RESTRICT whitened) {
+  const std::size_t d = kColumns > 0 ? kColumns : points.d;
+  for (std::size_t i = 0; i < points.n; ++i) {
+    const double* HWY_RESTRICT point = points.data + i * d;
+    double* HWY_RESTRICT scores = whitened + i * d;
+    for (std::size_t k = 0; k < d; ++k) scores[k] = (point[0] - mean[0]) * matrix[k];
+    for (std::size_t j = 1; j < d; ++j) {
+      for (std::size_t k = 0; k < d; ++k) scores[k] += (point[j] - mean[j]) * matrix[j * d + k];
     }
   }
 }
 
-void whiten(double* points, std::size_t n, std::size_t d, const double* mean,
-            const double* whitening) {
+void whiten(PointView points, const double* mean, const double* matrix, double* whitened) {
   constexpr decltype(&whiten) kByColumns[] = {whiten_rows<0>, whiten_rows<1>, whiten_rows<2>,
-                                              whiten_rows<3>, whiten_rows<4>, whiten_rows<5>};
-  kByColumns[d < 6 ? d : 0](points, n, d, mean, whitening);
+                                              whiten_rows<3>, whiten_rows<4>, whiten_rows<5>,
+                                              whiten_rows<6>, whiten_rows<7>, whiten_rows<8>};
+  kByColumns[points.d <= 8 ? points.d : 0](points, mean, matrix, whitened);
 }
 
 /// The standard normal CDF, to 2e-13 of the nearer tail. Tails beyond 9 count as that at 9.
 HWY_INLINE Vec<double> normal_cdf_of(Vec<double> z) {
-  // A minimax fit of tail * exp(z^2 / 2).
+  // A rational fit of tail * exp(z^2 / 2), from cpp/tools/fit_polynomials.py.
   constexpr double kNumerator[] = {0.5000000000000874,   0.5515804960592527,   0.3008868103067693,
                                    0.09862217505228299,  0.020243236584382485, 0.002466230878727844,
                                    0.0001410628397302143};
@@ -61,11 +59,31 @@ void normal_cdf(double* values, std::size_t count) {
   }
 }
 
+void normal_scores(double* values, std::size_t count) {
+  constexpr std::size_t kBlock = 16 * kLanes<float>;
+  for (std::size_t first = 0; first < count; first += kBlock) {
+    double* HWY_RESTRICT block = values + first;
+    const std::size_t size = smaller(kBlock, count - first);
+    float depths[kBlock] = {};
+    for (std::size_t i = 0; i < size; ++i) {
+      depths[i] = static_cast<float>(smaller(block[i], 1 - block[i]));
+    }
+    for (std::size_t i = 0; i < size; i += kLanes<float>) {
+      store(normal_quantile(hn::Max(load(depths + i), splat(0x1p-53F))), depths + i);
+    }
+    for (std::size_t i = 0; i < size; ++i) {
+      const double depth = depths[i];
+      block[i] = (block[i] < 0.5 ? -depth : depth) + 0 * block[i];  // keeps a NaN
+    }
+  }
+}
+
 }  // namespace
 
 void add_gaussian_kernels(Kernels& table) {
   table.whiten = whiten;
   table.normal_cdf = normal_cdf;
+  table.normal_scores = normal_scores;
 }
 
 }  // namespace entrospan::detail::ENTROSPAN_TARGET

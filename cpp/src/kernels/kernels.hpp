@@ -83,19 +83,28 @@ struct Kernels {
   float (*expand_column)(const float* tails, std::size_t count, float* expanded);
   /// One of the two blocks must be padded with 0.
   float (*block_dot)(const float* first, const float* second, std::size_t count);
-  /// Writes each probe's total weight.
-  void (*weigh_by_probes)(PointView block, ProbeView probes, float* weights);
-  /// Writes each point's sum of max(0, square_radius - its squared distance) over the `others`.
-  /// The points are d columns, `stride` apart. They and `weights` are padded to whole vectors.
-  void (*weigh_neighbours)(const double* columns, std::size_t stride, std::size_t count,
-                           PointView others, double square_radius, double* weights);
+  /// Writes each kernel's total weight.
+  void (*weigh_by_kernels)(PointView block, ScanView scan, float* weights);
+
+  // all_pairs.cpp. The queries and the results are padded to whole vectors.
+
+  /// Writes each query's k-th least squared distance to `points`. `scratch` holds 8 k values.
+  void (*kth_squares)(Columns queries, Span span, PointView points, std::size_t k, double* scratch,
+                      double* squares);
+  /// Writes each query's least squared distance to `points`, and the row at that distance.
+  void (*nearest_points)(Columns queries, Span span, PointView points, double* squares,
+                         double* rows);
+  /// Writes the total weight of the points within each query's own squared radius.
+  void (*weigh_within)(Columns queries, Span span, const double* squares, PointView points,
+                       const double* weights, double* totals);
 
   // gaussian.cpp
 
-  /// Replaces each point x by whitening (x - mean), for a lower triangular matrix.
-  void (*whiten)(double* points, std::size_t n, std::size_t d, const double* mean,
-                 const double* whitening);
+  /// Writes (x - mean) matrix for each point x.
+  void (*whiten)(PointView points, const double* mean, const double* matrix, double* whitened);
   void (*normal_cdf)(double* values, std::size_t count);
+  /// The inverse of normal_cdf, to 3e-6.
+  void (*normal_scores)(double* values, std::size_t count);
 };
 
 /// The table for the instruction set in use.

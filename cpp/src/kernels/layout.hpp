@@ -24,6 +24,12 @@ struct Range {
   double high;
 };
 
+/// Whether values in this range of magnitudes can go to a Solver as they are. If so, two that
+/// differ do so by at least 2^-452.
+static constexpr bool is_ordinary_scale(Range magnitudes) {
+  return magnitudes.low >= 0x1p-400 && magnitudes.high <= 0x1p400;
+}
+
 /// Squared lengths are summed in axis order without fused multiply-adds, so every engine and
 /// instruction set gives an edge the same bits.
 struct SquaredEdge {

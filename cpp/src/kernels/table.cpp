@@ -10,6 +10,7 @@ void add_kd_search_kernels(Kernels& table);
 void add_dense_kernels(Kernels& table);
 void add_candidate_kernels(Kernels& table);
 void add_window_kernels(Kernels& table);
+void add_all_pairs_kernels(Kernels& table);
 void add_gaussian_kernels(Kernels& table);
 
 Kernels make_kernels() {
@@ -22,6 +23,7 @@ Kernels make_kernels() {
   add_dense_kernels(table);
   add_candidate_kernels(table);
   add_window_kernels(table);
+  add_all_pairs_kernels(table);
   add_gaussian_kernels(table);
   return table;
 }

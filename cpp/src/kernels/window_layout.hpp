@@ -10,15 +10,15 @@ inline constexpr std::size_t kBlockPoints = 256;
 /// Sums are kept in this many partials, whatever the vector width. Blocks are padded to a multiple.
 inline constexpr std::size_t kFloatPartials = 16;
 
-/// A column expands to its normal scores, and then cos(pi k u) for k = 1 ... kWaves.
-inline constexpr std::size_t kWaves = 6;
-inline constexpr std::size_t kExpandedSize = (1 + kWaves) * kBlockPoints;
+/// A column expands to its normal scores, and then cos(pi k u) for k = 1 ... kCosines.
+inline constexpr std::size_t kCosines = 6;
+inline constexpr std::size_t kExpandedSize = (1 + kCosines) * kBlockPoints;
 
-inline constexpr std::size_t kProbes = 64;
+inline constexpr std::size_t kScanKernels = 64;
 
-/// Probe p weighs a point by the square of the product over its columns j of
-/// max(0, height - (scale * u[j] - centres[j * kProbes + p])^2).
-struct ProbeView {
+/// Scan kernel p weighs a point by the square of the product over its columns j of
+/// max(0, height - (scale * u[j] - centres[j * kScanKernels + p])^2).
+struct ScanView {
   const float* centres;
   float scale;
   float height;

@@ -2,19 +2,35 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "entrospan/points.hpp"
+#include "neighbours/anchors.hpp"
 #include "support/parallel.hpp"
 
 namespace entrospan::detail {
 
-/// The rows, ascending, of the k points where the density is highest, judged over about sqrt(n)
-/// neighbours. A shortest tree would favour lucky clumps; at this scale there are none, so the kept
-/// points are a fair sample of the densest region. The points must be finite.
-std::vector<Row> densest_rows(PointView points, std::size_t k, Team& team);
+/// Keeps its memory from one set of points to the next.
+class Trimmer {
+ public:
+  /// The rows, ascending, of the k points where the density is highest, judged over about sqrt(n)
+  /// neighbours. A shortest tree would favour lucky clumps; at this scale there are none, so the
+  /// kept points are a fair sample of the densest region. The points must be finite.
+  const std::vector<Row>& densest_rows(PointView points, std::size_t k, Search search, Team& team);
 
-/// The coordinates of some rows, one after another.
-std::vector<double> gather_rows(PointView points, const std::vector<Row>& rows);
+ private:
+  void measure_sparseness(PointView points, Search search, Team& team);
+
+  AnchorCells cells_;
+  std::vector<Row> rows_;
+  std::vector<double> anchors_;
+  std::vector<std::pair<double, double>> sparseness_;
+  std::vector<std::pair<double, double>> ranked_;
+};
+
+inline std::vector<Row> densest_rows(PointView points, std::size_t k, Team& team) {
+  return Trimmer().densest_rows(points, k, Search::kFastest, team);
+}
 
 }  // namespace entrospan::detail

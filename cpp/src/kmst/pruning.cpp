@@ -13,6 +13,7 @@
 #include "kmst/growth_order.hpp"
 #include "kmst/rooted_tree.hpp"
 #include "support/disjoint_sets.hpp"
+#include "support/rows.hpp"
 #include "support/validation.hpp"
 
 namespace entrospan {

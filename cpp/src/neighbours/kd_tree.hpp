@@ -1,6 +1,7 @@
 // The spanning tree's own KD-tree: tight boxes, and leaves that are vectors of coordinates.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -65,6 +66,22 @@ class KdTree {
   std::vector<Unsplit> stumps_;
   std::vector<Cut> cuts_;
   std::vector<std::vector<Node>> branches_;
+};
+
+/// What each worker needs to walk a tree.
+class WalkScratch {
+ public:
+  void prepare(std::size_t d, std::size_t workers) {
+    stride_ = divide_rounding_up(d * kWalkScratchPerAxis + kWalkScratchPadding, 16) * 16;
+    // Zeroed because the unused lanes of a packet are computed on, and stray subnormals are slow.
+    std::fill_n(values_.reserve(workers * stride_), workers * stride_, 0.0);
+  }
+
+  [[nodiscard]] double* of(std::size_t worker) const { return &values_[worker * stride_]; }
+
+ private:
+  Buffer<double> values_;
+  std::size_t stride_ = 0;
 };
 
 }  // namespace entrospan::detail

@@ -1,8 +1,12 @@
 // Seeded random numbers that are the same on every platform, as <random>'s distributions are not.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+
+#include "entrospan/points.hpp"
 
 namespace entrospan::detail {
 
@@ -15,6 +19,12 @@ class Random {
 
   /// Uniform on the open interval (0, 1).
   double uniform() { return (static_cast<double>(next() >> 12U) + 0.5) * 0x1p-52; }
+
+  /// Standard normal (Box and Muller).
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log(uniform()));
+    return radius * std::cos(6.283185307179586 * uniform());
+  }
 
   /// Uniform on 0 .. bound - 1, for a bound up to 2^32, to within bound / 2^32.
   std::size_t below(std::size_t bound) { return (next() >> 32U) * bound >> 32U; }
@@ -30,5 +40,17 @@ class Random {
 
   std::uint64_t state_;
 };
+
+/// A stream that depends on the seed and on the points' values alone.
+inline Random random_for(PointView points, std::uint64_t seed) {
+  std::uint64_t hash = 0;
+  for (std::size_t i = 0; i < points.n * points.d; ++i) {
+    const double value = points.data[i] + 0.0;  // -0 becomes 0
+    std::uint64_t bits = 1;                     // for every NaN
+    if (!std::isnan(value)) std::memcpy(&bits, &value, sizeof bits);
+    hash = hash * 0x9E3779B97F4A7C15 + (bits ^ bits >> 32U);
+  }
+  return {seed, hash};
+}
 
 }  // namespace entrospan::detail

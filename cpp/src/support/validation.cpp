@@ -26,6 +26,10 @@ std::string to_text(double value) {
   return text.data();
 }
 
+void require(bool holds, const char* otherwise) {
+  if (!holds) throw std::invalid_argument(otherwise);
+}
+
 void require_count(const std::string& name, std::size_t count, std::size_t low, std::size_t high) {
   if (count < low || count > high) {
     throw std::invalid_argument(name + " must be in [" + to_string(low) + ", " + to_string(high) +
@@ -53,18 +57,29 @@ void require_shape(PointView points) {
   if (points.data == nullptr) throw std::invalid_argument("the input's data pointer is null");
 }
 
-void require_finite(PointView points, const std::string& name) {
+void require_finite(PointView points, std::string_view name, bool allow_missing) {
   const IeeeArithmetic arithmetic;
   const std::size_t count = points.n * points.d;
   if (std::isfinite(kernels().magnitude_range(points.data, count).high)) return;
-  const double* bad = std::find_if(points.data, points.data + count,
-                                   [](double value) { return !std::isfinite(value); });
+  const double* bad = std::find_if(points.data, points.data + count, [=](double value) {
+    return allow_missing ? std::isinf(value) : !std::isfinite(value);
+  });
   const auto position = static_cast<std::size_t>(bad - points.data);
-  if (position == count) return;  // another thread changed the caller's array meanwhile
-  throw std::invalid_argument(name + " has " +
+  if (position == count) return;
+  throw std::invalid_argument(std::string(name) + " has " +
                               (std::isnan(*bad) ? "a missing value (" : "an infinite value (") +
                               to_text(*bad) + ") at row " + to_string(position / points.d) +
                               ", column " + to_string(position % points.d));
+}
+
+void require_finite(WindowsView windows, bool allow_missing) {
+  const std::size_t count = windows.count * windows.n * windows.d;
+  if (std::isfinite(kernels().magnitude_range(windows.data, count).high)) return;
+  for (std::size_t i = 0; i < windows.count; ++i) {
+    std::array<char, 32> name{};  // on the stack, since a window with gaps may be valid
+    std::snprintf(name.data(), name.size(), "window %zu", i);
+    require_finite(windows[i], name.data(), allow_missing);
+  }
 }
 
 void require_kept_count(std::int64_t k, std::size_t n) {

@@ -42,13 +42,25 @@ double step_at(const double* gaps, std::size_t count, std::size_t at, std::size_
   return std::count_if(gaps, gaps + count, is_alike) >= 2 ? step : 0;
 }
 
+/// A sparse table seldom collides, so its branches are well predicted.
+unsigned hash_bits(std::size_t n) {
+  const std::size_t slots = std::max(2 * n, std::min<std::size_t>(16 * n, 65536));
+  unsigned bits = 4;
+  while (std::size_t{1} << bits < slots) ++bits;
+  return bits;
+}
+
 }  // namespace
 
+void CellFinder::reserve(std::size_t n) {
+  slots_.reserve(std::size_t{1} << hash_bits(n));
+  for (auto* each : {&firsts_, &order_, &level_of_}) each->reserve(n);
+  for (auto* each : {&values_, &distinct_}) each->reserve(n);
+  levels_.reserve(n);
+}
+
 std::size_t CellFinder::count_repeats(const double* values, std::size_t n, std::size_t stride) {
-  // A sparse table seldom collides, so its branches are well predicted.
-  const std::size_t wanted = n * (n <= 4096 ? 16 : 2);
-  unsigned bits = 4;
-  while (std::size_t{1} << bits < wanted) ++bits;
+  const unsigned bits = hash_bits(n);
   slots_.assign(std::size_t{1} << bits, 0);
   firsts_.resize(n);
   values_.resize(n);
@@ -115,7 +127,6 @@ void CellFinder::sort_levels() {
   distinct_.resize(n);
   level_of_.resize(n);
   order_.resize(n);
-  levels_.reserve(n);
   std::size_t count = 0;
   for (std::uint32_t row = 0; row < n; ++row) {
     order_[count] = row;

@@ -17,6 +17,9 @@ struct Cell {
 /// converted units and heaps on round numbers are all alike. Keeps its memory between columns.
 class CellFinder {
  public:
+  /// Takes memory now for columns of up to n values.
+  void reserve(std::size_t n);
+
   /// Takes in n values, `stride` apart, and returns how many repeat an earlier one. NaN is skipped.
   std::size_t count_repeats(const double* values, std::size_t n, std::size_t stride);
 

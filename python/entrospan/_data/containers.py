@@ -62,7 +62,7 @@ def unwrap(x: Any, name: str, axes: int) -> Labelled:
         raise TypeError(f"{name} is a sparse matrix; pass the result of its toarray()")
     if isinstance(x, Mapping):  # an xarray Dataset too
         return _join_fields(x.keys(), x.values(), name)
-    wrapped = _wrap(x)
+    wrapped = wrap(x)
     if isinstance(wrapped, nw.Series):
         return Labelled(_column_values(wrapped))
     if isinstance(wrapped, nw.DataFrame | nw.LazyFrame):
@@ -74,7 +74,7 @@ def unwrap(x: Any, name: str, axes: int) -> Labelled:
 
 def is_container(x: object) -> bool:
     """Say whether `x` is an array or a frame, of any library."""
-    return hasattr(x, "__array__") or _wrap(x) is not x
+    return hasattr(x, "__array__") or wrap(x) is not x
 
 
 def row_labels(table: Any) -> Labels:
@@ -89,7 +89,8 @@ def _is_a(x: object, module: str, kind: str) -> bool:
     return isinstance(x, getattr(sys.modules.get(module), kind, ()))
 
 
-def _wrap(x: Any) -> Any:
+def wrap(x: Any) -> Any:
+    """Return a narwhals frame or series, or else `x` itself."""
     if _is_a(x, "pyarrow", "RecordBatch"):
         x = sys.modules["pyarrow"].Table.from_batches([x])
     return nw.from_native(x, allow_series=True, pass_through=True)

@@ -11,10 +11,11 @@ from entrospan import _core
 from entrospan._data.arrays import FloatArray, as_float64
 from entrospan._data.containers import unwrap
 from entrospan._data.labels import Labels, arranged
+from entrospan._data.times import NO_TIME, split_times, times_at
 
 
 class Table(NamedTuple):
-    """Finite points of shape (n, d), which may be the caller's own array.
+    """Points of shape (n, d), which may be the caller's own array.
 
     `columns` labels them as they stand. `given` holds the labels in the caller's order, or the
     name of a lone series, which says what a column is but need not match another's.
@@ -31,7 +32,12 @@ class Table(NamedTuple):
 
 
 def read_table(
-    x: Any, name: str = "x", *, most_columns: int | None = None, allow_empty: bool = False
+    x: Any,
+    name: str = "x",
+    *,
+    most_columns: int | None = None,
+    allow_empty: bool = False,
+    allow_missing: bool = False,
 ) -> Table:
     """Read a table, or one column."""
     values, labels = unwrap(x, name, axes=2)
@@ -41,7 +47,7 @@ def read_table(
     if most_columns is not None and values.ndim == 2:
         require_columns(values.shape[1], most_columns, name)
     points = _as_matrix(values, name, labels is not None, allow_empty)
-    _core.require_finite(points, name)
+    _core.require_finite(points, name, allow_missing)
     return Table(points, labels, given)
 
 
@@ -75,28 +81,40 @@ def read_rows(x: Any, name: str) -> Table:
     return Table(points, labels, labels)
 
 
-def read_chunk(x: Any, name: str, dim: int, expected: Labels) -> tuple[FloatArray, Labels]:
+def read_chunk(x: Any, name: str, dim: int, expected: Labels) -> tuple[FloatArray, Labels, Any]:
     """Read a stream's next points, of which there may be one or none. The core checks the values.
 
-    Return them with the stream's labels: `expected`, or else the first that it meets.
+    Return them with the stream's labels (`expected`, or else the first that it meets), and with
+    their times if they have any.
     """
     if type(x) is np.ndarray and x.ndim == 2 and x.dtype.names is None:
-        return _as_matrix(x, name, allow_empty=True), expected
+        return _as_matrix(x, name, allow_empty=True), expected, None
+    x, times = split_times(x, dim)
     values, labels = unwrap(x, name, axes=2 if dim == 1 else 1)
     labels = labels or None
     if values.shape in ((), (dim,)):
         values = values.reshape(1, -1)
     points = _as_matrix(values, name, labels is not None, allow_empty=True)
-    return arranged(points, labels, expected, name), expected or labels
+    return arranged(points, labels, expected, name), expected or labels, times
 
 
-def as_windows(x: Any, expected: Labels = None, *, one_column: bool = False) -> FloatArray:
+def as_windows(
+    x: Any, expected: Labels = None, dim: int | None = None
+) -> tuple[FloatArray, Labels, NDArray[Any] | None]:
     """Read a batch of shape (b, n, d), where b may be 0. The core checks the values.
 
-    With `one_column`, (b, n) will do.
+    If `dim` is 1, (b, n) will do. Also return the labels, and the windows' last times or None.
     """
+    last_times = None
+    if dim is not None and isinstance(x, list | tuple) and x:
+        x, times = zip(*(split_times(window, dim) for window in x), strict=True)
+        if any(each is not None for each in times):
+            last = np.array([-1])
+            last_times = np.concatenate(
+                [NO_TIME if t is None else times_at(t, last) for t in times]
+            )
     values, labels = unwrap(x, "windows", axes=3)
-    if values.ndim == 2 and one_column:
+    if values.ndim == 2 and dim == 1:
         values, labels = values[..., np.newaxis], None
     if values.ndim != 3:
         raise ValueError(
@@ -104,7 +122,8 @@ def as_windows(x: Any, expected: Labels = None, *, one_column: bool = False) -> 
             "use windows[None] for one window, or windows[..., None] for one column"
         )
     _require_values(values, "windows", allow_empty=True)
-    return arranged(as_float64(values, "windows"), labels, expected, "windows")
+    batch = arranged(as_float64(values, "windows"), labels, expected, "windows")
+    return batch, expected or labels, last_times
 
 
 def require_columns(count: int, most: int, name: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+import os
 import threading
 from typing import Any, Literal
 
@@ -12,55 +12,52 @@ from numpy.typing import ArrayLike, NDArray
 from entrospan import _core
 from entrospan._data.arrays import FloatArray
 from entrospan._data.labels import Labels
-from entrospan._data.options import (
-    Seed,
-    as_integer,
-    as_written,
-    child_generator,
-    integer_in,
-    worker_count,
-)
+from entrospan._data.options import Seed, as_integer, integer_in, worker_count
+from entrospan._data.resolution import Resolution, stated_steps
+from entrospan._data.serial import TimeSeries, require_time_series
 from entrospan._data.tables import Table, as_windows, read_chunk, read_table
-from entrospan._rounding import Resolution, in_column_order, stated_steps
-from entrospan.detection._calibration import Plan, calibrate, draw_seed, uniform_calibration
-from entrospan.detection._detections import Detections
-from entrospan.detection._flattening import DistributionFlattening, Flattening
-from entrospan.detection._sample import SampleFlattening
-from entrospan.detection._scoring import Scoring, windows_per_block
+from entrospan._data.times import NO_TIME, split_times, times_at
+from entrospan.detection import _names
+from entrospan.detection._calibration import Plan, core_seed, rate_for, uniform_calibration
+from entrospan.detection._detections import NO_DETECTIONS, Detections
+from entrospan.detection._distribution import PythonStep, stages_of
+from entrospan.detection._sample import fit_sample
 from entrospan.reference import Reference, as_reference, is_sample
-
-_FITTED_SHARE = 0.25  # of a reference sample; the rest calibrates
 
 
 class Detector:
     """Raise an alarm when a window of points does not look like the reference.
 
-    Building a detector simulates the null distribution. After that, each window costs little more
-    than its spanning tree. A detector pickles with its calibration and its place in the stream.
+    Building a detector learns what normal windows are like. After that, each window costs little
+    more than its spanning tree.
 
     Parameters
     ----------
-    reference : distribution, or array-like of shape (m, d)
-        A distribution (see `entrospan.reference.as_reference`) is taken as exactly true. If you
-        would have to fit one, give the sample itself: the rate then allows for the fit.
+    reference : array-like of shape (m, d), or a distribution
+        At least 20 windows of normal data, in the order in which it was recorded. It may have gaps
+        (NaN) and a time axis. A distribution (see `entrospan.reference.as_reference`) is taken as
+        exactly true, and its points as independent: if you would have to fit one, give the data.
     window : int
         The points in a window, at least 4.
     step : int, optional
         The points from one window's start to the next one's. By default windows are disjoint.
-    false_alarm_rate : float
-        The chance of an alarm on one window of independent points from the reference, at least
-        1e-5. Autocorrelated points raise more.
+    false_alarm_rate : float, optional
+        The chance of an alarm on one normal window: 0.01 by default, and at least 1e-5.
+    run_length : float, optional
+        In place of the rate: the mean number of points from one false episode to the next. Alarms
+        that are less than a window apart are one episode.
+    time_series : "auto" or bool
+        Whether the rows of a reference sample depend on those before them. "auto" looks.
     statistic : {"omnibus", "length"}
         "omnibus" looks for any change. "length" is Hero and Michel's test, which alarms on a short
         tree: it is faster and sees thin structure, but is nearly blind to a shift.
     order, trim : float
         For "length" only: the Rényi order in (0, 1], and the share of points to prune.
     resolution : "auto", float or one float for each column
-        The step to which values were rounded, 0 if they were not. "auto" finds it from the first
-        window of the stream, or of each batch. A list follows the reference's columns, and a dict
-        or a series is matched to their names.
+        The step to which values were rounded, 0 if they were not. "auto" reads it from each
+        window. A list follows the reference's columns, and a dict or a series is matched by name.
     rng : int or numpy.random.Generator
-        Seeds the simulation, and the spreading of rounded values.
+        Seeds the calibration, and the breaking of ties.
     workers : int, optional
         The most threads to use. Results never depend on it.
 
@@ -70,13 +67,11 @@ class Detector:
     >>> import entrospan as es
     >>> detector = es.Detector(es.reference.Gaussian([0, 0], 1), window=100)
     >>> stream = np.random.default_rng(1).normal(size=(400, 2))
-    >>> stream[200:300] += 1
-    >>> stream[300:] *= 2
-    >>> detector.update(stream).cause.tolist()
-    ['', '', 'shift', 'spread']
+    >>> stream[240:, 1] += 3
+    >>> found = detector.update(stream)
+    >>> found.alarm.tolist(), found.column.tolist(), found.onset.tolist()
+    ([False, False, True, True], [None, None, 1, 1], [-1, -1, 240, 240])
     """
-
-    _columns: Labels
 
     def __init__(
         self,
@@ -84,7 +79,9 @@ class Detector:
         window: int,
         *,
         step: int | None = None,
-        false_alarm_rate: float = 0.01,
+        false_alarm_rate: float | None = None,
+        run_length: float | None = None,
+        time_series: TimeSeries = "auto",
         statistic: Literal["omnibus", "length"] = "omnibus",
         order: float = 0.5,
         trim: float = 0.0,
@@ -93,128 +90,146 @@ class Detector:
         workers: int | None = None,
     ) -> None:
         window = as_integer("window", window)
-        self._step = window if step is None else integer_in("step", step, 1, _core.MAX_POINTS)
-        generator = child_generator(rng)
-        seed = draw_seed(generator)
-        source: Table | Reference
-        if is_sample(reference):
-            source = read_table(reference, "reference", most_columns=_core.MAX_DETECTOR_COLUMNS)
-            dim, given = source.points.shape[1], source.given
-        else:
-            source = as_reference(reference)
-            dim, given = source.dim, None
-        self._plan = Plan(
-            window,
-            dim,
-            statistic,
-            order,
-            trim,
-            false_alarm_rate,
-            False,
-            seed,
-            worker_count(workers),
+        step = window if step is None else integer_in("step", step, 1, _core.MAX_POINTS)
+        rate = _rate_of(false_alarm_rate, run_length, window, step)
+        source = _read_reference(reference, time_series)
+        dim, given = (
+            (source.points.shape[1], source.given)
+            if isinstance(source, Table)
+            else (source.dim, None)
         )
-        steps = stated_steps(in_column_order(resolution, dim, source.columns, given), dim)
-        self._flattening: Flattening
+        plan = Plan(
+            window, dim, statistic, order, trim, rate, core_seed(rng), worker_count(workers)
+        )
+        steps = stated_steps(resolution, dim, source.columns, given)
+
+        python_step = None
         if isinstance(source, Table):
-            fitted, held_out = self._split(source.points, generator)
-            flattening = SampleFlattening(fitted, steps, source.columns, seed)
-            cube = flattening.to_cube(held_out[np.newaxis], flattening.sample_steps)[0]
-            self._flattening, self._calibration = flattening, calibrate(self._plan, cube)
+            hypotheses, wandering = fit_sample(source, steps, time_series, plan)
         else:
-            self._flattening = DistributionFlattening(source, steps, seed)
-            self._calibration = uniform_calibration(self._plan)
-        self._start()
-        self.reset()
+            stages = stages_of(source, steps)
+            python_step = None if stages else PythonStep(source, steps, plan.seed)
+            calibration = uniform_calibration(plan, _core.Purpose.MANY_WINDOWS)
+            transform = _core.Transform(stages, plan.seed)
+            hypotheses, wandering = [_core.Hypothesis(transform, calibration, [])], []
+        model = _core.Model(hypotheses, rate, step, isinstance(source, Table), wandering)
+        core = _core.Detector(model)
+        self.__setstate__((core, python_step, plan.workers, source.columns, source.columns))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, workers: int | None = None) -> Detector:
+        """Read a file that `save` wrote, in this release or an earlier one, in Python or C++.
+
+        A file that is cut, damaged, oversized or of a newer format raises ValueError.
+        """
+        core = _core.Detector.load(path)
+        detector = cls.__new__(cls)
+        detector.__setstate__((core, None, worker_count(workers), *_names.decoded(core.names)))
+        return detector
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model and the place in the stream as JSON, which C++ can load too.
+
+        If this raises, an older file at `path` is as it was.
+        """
+        core, python_step, _, *labels = self.__getstate__()
+        if python_step is not None:
+            raise ValueError(
+                f"a {type(python_step.reference).__name__} reference needs Python code, so it "
+                "cannot be saved: pickle the detector, or build it from a sample of the reference"
+            )
+        core.names = _names.encoded(*labels)
+        core.save(path)
 
     @property
     def window(self) -> int:
         """The points in a window."""
-        return self._plan.window
+        return self._core.window
 
     @property
     def step(self) -> int:
         """The points from one window's start to the next one's."""
-        return self._step
+        return self._core.step
 
     @property
     def false_alarm_rate(self) -> float:
         """The chance of a false alarm on one window."""
-        return self._plan.rate
+        return self._core.rate
+
+    @property
+    def wandering(self) -> tuple[object, ...]:
+        """The columns that drifted in the reference, so that their level is not judged.
+
+        They still alarm on a jump, or on a level ten times their recorded range away.
+        """
+        return tuple(self._labels[self._core.wandering])
 
     def __repr__(self) -> str:
         return (
-            f"Detector(dim={self._plan.dim}, window={self.window}, step={self.step}, "
-            f"false_alarm_rate={self.false_alarm_rate:g}, statistic={self._plan.statistic!r})"
+            f"Detector(dim={self._dim}, window={self.window}, step={self.step}, "
+            f"false_alarm_rate={self.false_alarm_rate:g}, "
+            f"statistic={'length' if self._core.by_length else 'omnibus'!r})"
         )
 
     def score(self, windows: ArrayLike) -> Detections:
-        """Test a batch of shape (b, window, d), as if it had been cut from a new stream.
+        """Test a batch of shape (b, window, d), each window as the first of a new stream.
 
-        The detector's own stream is untouched, and several threads may call this at once.
+        The detector's own stream is untouched, and several threads may call this at once. `stop`
+        and `onset` count rows as if the windows were `step` apart.
         """
-        batch = as_windows(windows, self._flattening.columns, one_column=self._plan.dim == 1)
-        scoring = self._scoring_from(self._flattening.known_steps)
-        return self._detections(scoring.score(batch), self.window)
+        batch, labels, times = as_windows(windows, self._reference_columns, self._dim)
+        if self._python_step is not None:
+            self._core.require_valid(batch)
+            batch = self._python_step.to_cube(batch)
+        return _detections(
+            self._core.score(batch, self._workers), _lookup(labels, self._dim), times
+        )
 
     def update(self, points: ArrayLike) -> Detections:
         """Add points of shape (n, d), or one point, and test the windows that they finish.
 
-        Chunks may have any size, without effect on the results. If this raises, the stream is as
-        it was before the call.
+        Chunks may have any size, without effect on the results. If this raises, even by Ctrl-C,
+        the stream is as it was before the call.
         """
-        with self._lock:
-            self._require_idle()
-            columns, seen = self._columns, self._stream.seen
-            try:
-                self._is_updating = True
-                # The labels come first, so that no pickle holds points without their order.
-                chunk, self._columns = read_chunk(points, "points", self._plan.dim, columns)
-                if self._in_core is None:
-                    return self._update_in_blocks(chunk)
-                return Detections(
-                    *self._scorer.update(self._stream, chunk, self._in_core, self._plan.workers)
-                )
-            except BaseException:
-                if self._stream.seen == seen:
-                    self._columns = columns
-                raise
-            finally:
-                self._is_updating = False
+        call: list[Labels] = []  # stands for this call, and notes if it named the columns
+        try:
+            with self._lock:
+                self._require_idle()
+                try:
+                    self._is_updating = True
+                    return self._update(points, call)
+                finally:
+                    self._is_updating = False
+        except BaseException:
+            self._undo(call)
+            raise
 
     def reset(self) -> None:
-        """Start a new stream: forget the unfinished window, the count of points and the grid."""
+        """Start a new stream: forget the unfinished window, the past and the count of points."""
         with self._lock:
             self._require_idle()
-            self._resume(0, [], self._flattening.known_steps, self._flattening.columns)
+            self._core.reset()
+            self._name_columns(self._reference_columns)
 
     def __getstate__(self) -> tuple[Any, ...]:
         with self._lock:
-            stream = (self._stream.seen, self._stream.held, self._steps, self._columns)
-        return self._plan, self._step, self._flattening, self._calibration, stream
+            core = self._core.copy()
+            return core, self._python_step, self._workers, self._reference_columns, self._columns
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._plan, self._step, self._flattening, self._calibration, stream = state
-        self._start()
-        self._resume(*stream)
-
-    def _split(self, sample: FloatArray, generator: np.random.Generator) -> list[FloatArray]:
-        held_out = _core.least_sample_size(self.window, self.false_alarm_rate)
-        least = math.ceil(held_out / (1 - _FITTED_SHARE))
-        if len(sample) < least:
-            raise ValueError(
-                f"the reference sample has {len(sample)} points, but windows of {self.window} at "
-                f"a false-alarm rate of {as_written(self.false_alarm_rate)} need at least {least}: "
-                "give more points or use a shorter window"
-            )
-        shuffled = sample[generator.permutation(len(sample))]
-        return np.split(shuffled, [int(_FITTED_SHARE * len(sample))])
-
-    def _start(self) -> None:
-        self._scorer = _core.Scorer(self._calibration)
-        # A signal handler runs on the thread that it interrupts, and may pickle the detector.
+        self._core: _core.Detector = state[0]
+        self._python_step: PythonStep | None = state[1]
+        self._workers: int = state[2]
+        self._reference_columns: Labels = state[3]
+        self._dim = self._core.dim
+        self._name_columns(state[4])
+        # A signal handler runs on the thread that it interrupts, and may save the detector.
         self._lock = threading.RLock()
         self._is_updating = False
+
+    def _name_columns(self, columns: Labels) -> None:
+        self._labels = _lookup(columns, self._dim)
+        self._columns = columns
 
     def _require_idle(self) -> None:
         if self._is_updating:
@@ -222,33 +237,73 @@ class Detector:
                 "the stream cannot be changed during an update, as by a signal handler"
             )
 
-    def _resume(self, seen: int, held: list[float], steps: FloatArray, columns: Labels) -> None:
-        self._stream = _core.SlidingWindows(self.window, self._plan.dim, self.step, seen, held)
-        self._columns = columns
-        self._adopt_grid(steps)
+    def _update(self, points: Any, call: list[Labels]) -> Detections:
+        chunk, columns, times = read_chunk(points, "points", self._dim, self._columns)
+        if columns is not self._columns:  # first, so that no file holds points without their order
+            call.append(columns)
+            self._name_columns(columns)
+        if self._python_step is None:
+            found = self._core.update(chunk, None, self._workers, call)
+        else:
+            found = self._update_in_python(self._python_step, chunk, call)
+        if found is None:
+            return NO_DETECTIONS
+        if times is not None:
+            times = times_at(times, found[4] - (self._core.seen - len(chunk) + 1))
+        return _detections(found, self._labels, times)
 
-    def _adopt_grid(self, steps: FloatArray) -> None:
-        self._steps = steps
-        is_settled = not np.isnan(steps).any()
-        self._in_core = self._flattening.in_core(self.window, steps) if is_settled else None
+    def _update_in_python(
+        self, step: PythonStep, chunk: FloatArray, call: list[Labels]
+    ) -> tuple[NDArray[Any], ...] | None:
+        """Feed a copy of the core a piece at a time, since overlapping windows multiply memory."""
+        trial = self._core.copy()
+        trial.require_valid_chunk(chunk)
+        step.try_out(chunk[-self.window :])
+        size = step.windows_per_block(self.window) * self.step
+        parts = []
+        for piece in np.split(chunk, range(size, len(chunk), size)):
+            cubes = step.to_cube(trial.windows_finished_by(piece))
+            parts.append(trial.update(piece, cubes, self._workers, None))
+        self._core.adopt(trial, call)
+        found = [part for part in parts if part is not None]
+        return tuple(map(np.concatenate, zip(*found, strict=True))) or None
 
-    def _scoring_from(self, steps: FloatArray) -> Scoring:
-        return Scoring(self._scorer, self._flattening, steps, self._plan.workers)
+    def _undo(self, call: list[Labels]) -> None:
+        with self._lock:
+            self._core.undo(call)
+            if call:
+                self._name_columns(None)
 
-    def _update_in_blocks(self, chunk: FloatArray) -> Detections:
-        stream = self._stream
-        stream.require_valid(chunk)
-        self._flattening.try_out(chunk[-self.window :])
-        size = windows_per_block(self.window, self._plan.dim)
-        starts = range(0, stream.finished_by(len(chunk)) or 1, size)
-        scoring = self._scoring_from(self._steps)
-        columns = scoring.score_blocks(stream.cut(chunk, i, i + size) for i in starts)
-        detections = self._detections(columns, stream.stop(0))
-        self._adopt_grid(scoring.steps)
-        stream.advance(chunk)
-        return detections
 
-    def _detections(self, columns: list[NDArray[Any]], first_stop: int) -> Detections:
-        statistic, pvalue, alarm, cause = columns
-        stop = first_stop + self.step * np.arange(len(pvalue), dtype=np.int64)
-        return Detections(statistic, pvalue, alarm, cause, stop)
+def _rate_of(rate: float | None, run_length: float | None, window: int, step: int) -> float:
+    if run_length is None:
+        return 0.01 if rate is None else rate
+    if rate is not None:
+        raise ValueError("give false_alarm_rate or run_length, not both")
+    return rate_for(
+        run_length, integer_in("window", window, _core.MIN_WINDOW, _core.MAX_POINTS), step
+    )
+
+
+def _read_reference(reference: Any, time_series: TimeSeries) -> Table | Reference:
+    require_time_series(time_series)
+    if is_sample(reference):
+        rows, _ = split_times(reference)
+        limit = _core.MAX_DETECTOR_COLUMNS
+        return read_table(rows, "reference", most_columns=limit, allow_missing=True)
+    if time_series != "auto" and time_series:
+        raise ValueError("time_series=True needs a recording: a distribution has no memory")
+    return as_reference(reference)
+
+
+def _lookup(columns: Labels, dim: int) -> NDArray[np.object_]:
+    """Return each column's label or position, and then None, for the core's -1."""
+    return np.fromiter([*(columns or range(dim)), None], object)
+
+
+def _detections(
+    found: tuple[NDArray[Any], ...], labels: NDArray[np.object_], times: NDArray[Any] | None
+) -> Detections:
+    statistic, pvalue, alarm, cause, stop, column, onset = found
+    time = NO_TIME.repeat(len(stop)) if times is None else times
+    return Detections(statistic, pvalue, alarm, cause, stop, labels[column], onset, time)

@@ -1,75 +1,75 @@
-"""A transform learned from a sample. It need only be rough, since calibration allows for it."""
+"""Fits a model to a reference sample, which may be a table of independent rows or a recording."""
 
 from __future__ import annotations
 
 import numpy as np
-from scipy import special
 
-from entrospan._data.arrays import FloatArray, next_float
-from entrospan._data.labels import Labels
-from entrospan._rounding import grid_steps
-from entrospan.detection._flattening import Flattening
+from entrospan import _core
+from entrospan._data.arrays import FloatArray
+from entrospan._data.serial import TimeSeries, row_order
+from entrospan._data.tables import Table
+from entrospan.detection._calibration import Plan
+from entrospan.detection._independent import fit_independent, rows_needed
+from entrospan.detection._recording import fit_recording
+from entrospan.detection._tails import extreme_tail, gaps_tail
+from entrospan.detection._trend import Trend, trend_of
 
-_KNOTS = 512
-_RIDGE = 1e-3  # keeps whitening finite when one column determines another
-
-
-class SampleFlattening(Flattening):
-    """Ranks each column, removes the correlation of the ranks' normal scores, and ranks again.
-
-    Ranks are bounded, so no single point can raise an alarm. It must be so: a sample cannot
-    vouch for anything rarer than its own rarest point.
-    """
-
-    def __init__(
-        self,
-        sample: FloatArray,
-        steps: FloatArray | None,
-        columns: Labels,
-        seed: int,
-    ) -> None:
-        super().__init__(_steps_of(sample) if steps is None else steps, columns, seed)
-        self.sample_steps = np.nan_to_num(self.known_steps)
-        self._marginals = _Marginals(sample)
-        scores = self._scores(sample[np.newaxis], self.sample_steps)
-        moments = scores.T @ scores / len(scores) + _RIDGE * np.eye(self.dim)
-        self._whitening = np.linalg.inv(np.linalg.cholesky(moments)).T
-        self._whitened_marginals = _Marginals(scores @ self._whitening)
-
-    def to_cube(self, windows: FloatArray, steps: FloatArray) -> FloatArray:
-        whitened = self._scores(windows, steps) @ self._whitening
-        return self._whitened_marginals.cdf(whitened).reshape(windows.shape)
-
-    def _scores(self, windows: FloatArray, steps: FloatArray) -> FloatArray:
-        points = windows.reshape(-1, self.dim)
-        shares = self._marginals.cdf(points + steps / 2)
-        if steps.any() or self._marginals.has_ties:
-            # A tied value goes anywhere within the CDF's jump, whether or not a grid explains it.
-            below = self._marginals.cdf(next_float(points - steps / 2, -1))
-            shares -= self.offsets(windows) * (shares - below)
-        return special.ndtri(shares)
+LEAST_WINDOWS = 20
 
 
-class _Marginals:
-    """Each column's empirical CDF, interpolated between some of its order statistics."""
+def fit_sample(
+    sample: Table, steps: FloatArray | None, time_series: TimeSeries, plan: Plan
+) -> tuple[list[_core.Hypothesis], list[int]]:
+    """Return the hypotheses that a window must reject, and the columns that wander."""
+    points = sample.points
+    _require_enough(sample, plan.window)
+    order = row_order(points, time_series)
+    is_recording = order.memory > 1 if time_series == "auto" else bool(time_series)
+    trends = [trend_of(column) for column in points.T] if is_recording or order.is_ambiguous else []
+    hypotheses = []
+    if trends:
+        transform, calibration, charts = fit_recording(points, trends, steps, plan)
+        charts += _guards(points, trends, plan.window)
+        hypotheses.append(_core.Hypothesis(transform, calibration, charts))
+    if not is_recording or order.is_ambiguous:
+        hypotheses.insert(int(is_recording), _as_table(points, steps, plan))
+    return hypotheses, [j for j, trend in enumerate(trends) if trend.wanders and is_recording]
 
-    def __init__(self, sample: FloatArray) -> None:
-        n = len(sample)
-        # Cosine spacing puts more of the knots in the tails.
-        ranks = np.unique(np.rint((n - 1) * np.sin(np.linspace(0, np.pi / 2, _KNOTS)) ** 2))
-        self._shares = (ranks + 1) / (n + 1)
-        self._knots = [np.sort(column)[ranks.astype(np.intp)] for column in sample.T]
-        self.has_ties = any((knots[1:] == knots[:-1]).any() for knots in self._knots)
 
-    def cdf(self, points: FloatArray) -> FloatArray:
-        shares = np.empty_like(points, order="C")
-        for column, knots in enumerate(self._knots):
-            shares[:, column] = np.interp(points[:, column], knots, self._shares)
-        return shares
+def _as_table(points: FloatArray, steps: FloatArray | None, plan: Plan) -> _core.Hypothesis:
+    rows = points[~np.isnan(points).all(axis=1)]
+    shuffled = np.random.default_rng(plan.seed).permutation(rows)
+    if len(shuffled) >= rows_needed(plan):
+        transform, calibration = fit_independent(shuffled, steps, plan)
+        charts: list[_core.Chart] = []
+    else:
+        transform, calibration, charts = fit_recording(shuffled, None, steps, plan)
+    charts += _guards(points, [Trend(False)] * plan.dim, plan.window)
+    return _core.Hypothesis(transform, calibration, charts)
 
 
-def _steps_of(sample: FloatArray) -> FloatArray:
-    """Return the sample's grid steps, with NaN for a continuous column: a stream may round it."""
-    steps = grid_steps(sample)
-    distinct = np.array([len(np.unique(column)) for column in sample.T])
-    return np.where((steps == 0) & (distinct > 0.99 * len(sample)), np.nan, steps)
+def _guards(points: FloatArray, trends: list[Trend], window: int) -> list[_core.Chart]:
+    """Ranks are bounded and gaps are filled in, so the cube alone would miss both."""
+    pairs = list(zip(points.T, trends, strict=True))
+    return [
+        _core.Chart("gaps", [gaps_tail(np.isnan(column), window) for column, _ in pairs]),
+        *(
+            _core.Chart(name, [extreme_tail(x, window, side, trend.wanders) for x, trend in pairs])
+            for name, side in (("lowest", -1), ("highest", 1))
+        ),
+    ]
+
+
+def _require_enough(sample: Table, window: int) -> None:
+    is_present = ~np.isnan(sample.points)
+    rows, least = int(is_present.any(axis=1).sum()), LEAST_WINDOWS * window
+    if rows < least:
+        raise ValueError(
+            f"the reference sample has {rows} points, but windows of {window} need at least "
+            f"{least} ({LEAST_WINDOWS} windows): give more points or use a shorter window"
+        )
+    for j in np.flatnonzero(is_present.sum(axis=0) < window):
+        raise ValueError(
+            f"column {sample.columns[j] if sample.columns else int(j)!r} of the reference has "
+            f"{is_present[:, j].sum()} readings, but needs at least one window of {window}"
+        )

@@ -22,7 +22,6 @@ from entrospan.detection._results import HypothesisResult
 
 _RESAMPLES = 9999
 _LEVEL_FOR_CAUSE = 0.05
-_rounded_alike = at_common_precision
 
 
 def two_sample_test(

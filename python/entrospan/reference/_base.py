@@ -12,7 +12,7 @@ from entrospan._data.arrays import FloatArray
 from entrospan._data.labels import Labels
 from entrospan._data.tables import Table, read_table
 from entrospan._data.ties import Cells
-from entrospan.reference._dequantising import metropolis_in_cells
+from entrospan.reference._dequantising import points_in_cells
 from entrospan.reference._scores import score_between
 
 
@@ -110,7 +110,7 @@ class Reference(ABC):
 
         With correlated columns most of a cell may be nearly empty, which an even draw ignores.
         """
-        return metropolis_in_cells(self, points, cells, lambda rows: rng.random(points[rows].shape))
+        return points_in_cells(self, points, cells, lambda rows: rng.random((len(rows), self.dim)))
 
     def _log_density(self, points: FloatArray, steps: FloatArray) -> FloatArray:
         """Return the log density up to a constant, from differences far smaller than `steps`."""
@@ -119,6 +119,13 @@ class Reference(ABC):
             slopes = self.conditional_scores(points + 1e-4 * steps, points) - scores
             logs = np.where(steps > 0, np.log(slopes), 0) - scores**2 / 2
         return np.where(np.isfinite(logs).all(axis=1), np.nan_to_num(logs).sum(axis=1), -np.inf)
+
+    def _is_independent(self) -> bool:
+        return self.dim == 1
+
+    def _on_edge(self, points: FloatArray, scores: FloatArray) -> NDArray[np.bool_]:
+        """Mark the values that lie exactly on the edge of the support."""
+        return np.asarray((points == self.low) | (points == self.high))
 
     def _saturated_rows(self, scores: FloatArray) -> NDArray[np.bool_]:
         """Given the scores of distinct points, mark the rows that rounding has made unreliable."""

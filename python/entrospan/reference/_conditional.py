@@ -86,6 +86,9 @@ class Conditional(Reference):
             return scores
         return self._with_far_tails(scores, points, self.spread(points, steps, offsets))
 
+    def _on_edge(self, points: FloatArray, scores: FloatArray) -> NDArray[np.bool_]:
+        return np.asarray(np.abs(scores) == EDGE_SCORE)
+
     def _saturated_rows(self, scores: FloatArray) -> NDArray[np.bool_]:
         lost = _is_saturated(scores)
         # Shortly before it rounds, a CDF has so few values left that points come to share them.

@@ -122,6 +122,9 @@ class Independent(Reference):
             scores[(start == stop) & self._by_column(Marginal.in_gap, points)] = np.inf
         return scores
 
+    def _is_independent(self) -> bool:
+        return True
+
     def _by_column(
         self, method: Callable[[Marginal, FloatArray], NDArray[Any]], points: FloatArray
     ) -> NDArray[Any]:

@@ -38,16 +38,16 @@ class Marginal:
                 raise TypeError(
                     f"{name} lacks its parameters: freeze it first, as in scipy.stats.gamma(2)"
                 ) from None
-            self._median = np.atleast_1d(self._quantile(0.5))
-            if self._median.ndim > 1:
+            self.median = np.atleast_1d(self._quantile(0.5))
+            if self.median.ndim > 1:
                 raise ValueError(
-                    f"{name} has parameters of shape {self._median.shape}, not one for each column"
+                    f"{name} has parameters of shape {self.median.shape}, not one for each column"
                 )
-            if not np.isfinite(self._median).all() or np.isnan(self.low).any():
+            if not np.isfinite(self.median).all() or np.isnan(self.low).any():
                 raise ValueError(f"{name} has invalid parameters: SciPy returns NaN for it")
-            self.width = len(self._median)
+            self.width = len(self.median)
             start, stop = (np.atleast_1d(self._quantile(p)) for p in (_TAIL, 1 - _TAIL))
-            self._span, self._stop = stop - start, stop
+            self.span, self._stop = stop - start, stop
             _require_proper_cdf(distribution, start, stop, name)
             # Histograms and mixtures can have stretches of no density. Others skip that check.
             self.has_gaps = bool(self.in_gap(np.linspace(start, stop, _GAP_PROBES)).any())
@@ -76,7 +76,7 @@ class Marginal:
         return np.asarray(between & np.isneginf(below) & np.isneginf(above))
 
     def _tail_scores(self, values: FloatArray) -> FloatArray:
-        upper = values > self._median
+        upper = values > self.median
         survival = getattr(self.distribution, "sf", None) or self.distribution.ccdf
         tails = np.where(upper, survival(values), self.cdf(values))
         depths = -special.ndtri(tails)
@@ -90,14 +90,14 @@ class Marginal:
 
     def _depths_from_density(self, values: FloatArray, upper: NDArray[np.bool_]) -> FloatArray:
         """Far out, a tail's mass is its density over the rate at which the log density falls."""
-        from_median = np.abs(values - self._median)
+        from_median = np.abs(values - self.median)
         room = np.minimum(from_median, np.where(upper, self.high - values, values - self.low))
         step = np.maximum(1e-6 * room, np.spacing(np.abs(values)))
         log_density = self.distribution.logpdf(values)
         fall = self.distribution.logpdf(np.where(upper, values - step, values + step)) - log_density
         depths = -special.ndtri_exp(log_density - np.log(fall) + np.log(step))
         # Where even the log density fails, distinct points must still get distinct scores.
-        beyond_floats = -special.ndtri(SMALLEST_PROBABILITY) + from_median / self._span
+        beyond_floats = -special.ndtri(SMALLEST_PROBABILITY) + from_median / self.span
         return np.asarray(
             np.where(np.isfinite(depths), depths, beyond_floats.clip(max=LARGEST_SCORE))
         )

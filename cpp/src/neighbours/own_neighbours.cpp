@@ -1,4 +1,4 @@
-#include "emst/own_neighbours.hpp"
+#include "neighbours/own_neighbours.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,12 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "emst/extreme_scales.hpp"
-#include "emst/tree_source.hpp"
 #include "kernels/kernels.hpp"
-#include "kmst/cells.hpp"
 #include "neighbours/index.hpp"
 #include "neighbours/kd_tree.hpp"
+#include "support/rows.hpp"
 
 namespace entrospan::detail {
 namespace {
@@ -56,20 +54,23 @@ bool write_list(const KdTree& tree, Index point, std::size_t q, const LongLeafLi
 
 void list_by_leaves(const KdTree& tree, const Output& output, std::vector<std::uint8_t>& settled,
                     Team& team) {
-  TreeSource source(tree);
-  source.prepare(team);
-  team.run_ranges(source.group_count(), 64,
-                  [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                    LongLeafLists lists;
-                    WorkMeter meter(team, worker);
-                    for (std::size_t leaf = begin; leaf < end; ++leaf) {
-                      source.list_more(leaf, lists, meter, worker);
-                      const Span span = source.group(leaf);
-                      for (Index point = span.begin; point < span.end; ++point) {
-                        settled[point] = write_list(tree, point, point - span.begin, lists, output);
-                      }
-                    }
-                  });
+  WalkScratch scratch;
+  scratch.prepare(tree.columns().d, team.size());
+  team.run_ranges(
+      tree.leaves().size(), 64, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+        LongLeafLists lists;
+        WorkMeter meter(team, worker);
+        for (std::size_t leaf = begin; leaf < end; ++leaf) {
+          const Index node = tree.leaves()[leaf];
+          const std::size_t scans =
+              kernels().list_more_leaf_neighbours(tree.view(), node, scratch.of(worker), lists);
+          meter.add(scans * tree.columns().d);
+          const Span span = tree.nodes()[node].points;
+          for (Index point = span.begin; point < span.end; ++point) {
+            settled[point] = write_list(tree, point, point - span.begin, lists, output);
+          }
+        }
+      });
 }
 
 void list_by_queries(PointView points, const std::vector<Row>& wanted, const Output& output,

@@ -1,4 +1,4 @@
-#include "detect/probes.hpp"
+#include "detect/scan_kernels.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,16 +13,16 @@ constexpr double kMargin = 0.17;
 constexpr double kCornerMargin = 0.12;
 
 std::vector<double> lattice_centres(std::size_t d) {
-  std::vector<double> centres(d * kProbes);
+  std::vector<double> centres(d * kScanKernels);
   std::size_t stride = 1;
   for (std::size_t j = 0; j < d; ++j) {
-    for (std::size_t probe = 0; probe < kProbes; ++probe) {
-      const auto position = static_cast<double>((probe + 2) * stride % kLatticeSize);
-      centres[j * kProbes + probe] = kMargin + (1 - 2 * kMargin) * position / kLatticeSize;
+    for (std::size_t kernel = 0; kernel < kScanKernels; ++kernel) {
+      const auto position = static_cast<double>((kernel + 2) * stride % kLatticeSize);
+      centres[j * kScanKernels + kernel] = kMargin + (1 - 2 * kMargin) * position / kLatticeSize;
     }
     // A fault that all columns share, such as a loss of power, sends points to these two corners.
-    centres[j * kProbes] = kCornerMargin;
-    centres[j * kProbes + 1] = 1 - kCornerMargin;
+    centres[j * kScanKernels] = kCornerMargin;
+    centres[j * kScanKernels + 1] = 1 - kCornerMargin;
     stride = stride * kLatticeMultiplier % kLatticeSize;
   }
   return centres;
@@ -46,42 +46,42 @@ double bump_mean(double centre, double scale, int power) {
          scale;
 }
 
-/// The mean of each probe's weight, and of its square, on uniform points.
+/// The mean of each kernel's weight, and of its square, on uniform points.
 struct WeightMoments {
-  PerProbe first;
-  PerProbe second;
+  PerKernel first;
+  PerKernel second;
 
   WeightMoments(const std::vector<double>& centres, double scale, double height) {
     first.fill(1);
     second.fill(1);
     const double square = height * height;
     for (std::size_t i = 0; i < centres.size(); ++i) {
-      first[i % kProbes] *= square * bump_mean(centres[i], scale, 2);
-      second[i % kProbes] *= square * square * bump_mean(centres[i], scale, 4);
+      first[i % kScanKernels] *= square * bump_mean(centres[i], scale, 2);
+      second[i % kScanKernels] *= square * square * bump_mean(centres[i], scale, 4);
     }
   }
 
-  [[nodiscard]] double share(std::size_t probe) const {
-    return first[probe] / second[probe] * first[probe];
+  [[nodiscard]] double share(std::size_t kernel) const {
+    return first[kernel] / second[kernel] * first[kernel];
   }
 };
 
-/// The inverse width at which the probes' mean share is kProbeShare.
+/// The inverse width at which the kernels' mean share is kKernelShare.
 double scale_for_share(const std::vector<double>& centres) {
   const auto mean_share = [&](double scale) {
     const WeightMoments moments(centres, scale, 1);
     double total = 0;
-    for (std::size_t probe = 0; probe < kProbes; ++probe) total += moments.share(probe);
-    return total / kProbes;
+    for (std::size_t kernel = 0; kernel < kScanKernels; ++kernel) total += moments.share(kernel);
+    return total / kScanKernels;
   };
   double scale = 0.25;
-  while (mean_share(scale) > kProbeShare) scale *= 1.02;
+  while (mean_share(scale) > kKernelShare) scale *= 1.02;
   return scale;
 }
 
 }  // namespace
 
-Probes::Probes(std::size_t d) : centres_(d * kProbes) {
+ScanKernels::ScanKernels(std::size_t d) : centres_(d * kScanKernels) {
   const std::vector<double> centres = lattice_centres(d);
   const double scale = scale_for_share(centres);
   // With a typical factor of 1, a product over many columns stays within float32's range.
@@ -91,9 +91,9 @@ Probes::Probes(std::size_t d) : centres_(d * kProbes) {
   std::transform(centres.begin(), centres.end(), centres_.begin(),
                  [&](double centre) { return static_cast<float>(centre * scale_); });
   const WeightMoments moments(centres, scale, height_);
-  for (std::size_t probe = 0; probe < kProbes; ++probe) {
-    count_per_weight_[probe] = moments.first[probe] / moments.second[probe];
-    uniform_shares_[probe] = moments.share(probe);
+  for (std::size_t kernel = 0; kernel < kScanKernels; ++kernel) {
+    count_per_weight_[kernel] = moments.first[kernel] / moments.second[kernel];
+    uniform_shares_[kernel] = moments.share(kernel);
   }
 }
 
