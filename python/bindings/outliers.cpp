@@ -16,6 +16,16 @@ py::object subtree_levels(const py::array& costs, const py::array& order, const 
       without_gil([&] { return detail::subtree_levels(graph, cost_data, order_data, size); }));
 }
 
+py::object join_levels(const py::array& edges, const py::array& lengths, const py::array& counts,
+                       double bulk) {
+  const Row* ends = data_of<Row>(edges, 2);
+  const auto* length_data = data_of<double>(lengths, 1);
+  const auto* weights = data_of<double>(counts, 1);
+  return to_array(without_gil([&, n = extent(counts, 0)] {
+    return detail::join_levels(ends, length_data, {weights, weights + n}, bulk);
+  }));
+}
+
 /// One row for each centre, with the fields of Shape as its columns.
 py::object neighbourhood_shapes(const py::array& x, const py::array& centre_array,
                                 const py::array& lists, std::size_t workers) {
@@ -35,6 +45,7 @@ py::object neighbourhood_shapes(const py::array& x, const py::array& centre_arra
 
 void bind_outliers(py::module_& module) {
   module.def("subtree_levels", subtree_levels);
+  module.def("join_levels", join_levels);
   module.def("neighbourhood_shapes", neighbourhood_shapes);
 }
 

@@ -1,4 +1,4 @@
-// The cost at which each point first belongs to a sizeable subtree.
+// The level at which each point first belongs to a sizeable subtree.
 #pragma once
 
 #include <cstddef>
@@ -21,5 +21,11 @@ struct NeighbourGraph {
 /// infinity if none does. `order` must be a permutation, and the lists must hold valid rows.
 std::vector<double> subtree_levels(const NeighbourGraph& graph, const double* costs,
                                    const Row* order, std::size_t size);
+
+/// Each point's single-linkage distance from the bulk: the longest edge that it needs to reach a
+/// subtree whose points weigh `bulk` in all. `ends` holds the pairs of a spanning tree of the
+/// weighted points, by ascending `lengths`.
+std::vector<double> join_levels(const Row* ends, const double* lengths, std::vector<double> weights,
+                                double bulk);
 
 }  // namespace entrospan::detail

@@ -9,9 +9,9 @@ import numpy as np
 from entrospan._data.arrays import FloatArray
 
 LARGEST_COORDINATE = 1e100  # squared distances must not overflow
+ROUNDING_ERROR = 2.0**-46  # relative: arithmetic leaves equal readings a few ulps apart
 
 _MOST_QUANTILES = 4096
-_ROUNDING_ERROR = 2.0**-46  # relative: arithmetic leaves equal readings a few ulps apart
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class ColumnScaling:
             ordered = ordered[:, np.linspace(0, len(points) - 1, _MOST_QUANTILES).astype(int)]
         centres = ordered[:, ordered.shape[1] // 2].copy()
         halves = np.abs(ordered / 2 - centres[:, np.newaxis] / 2)  # halved, so as not to overflow
-        least = np.maximum(_ROUNDING_ERROR * np.abs(centres), np.finfo(np.float64).tiny)
+        least = np.maximum(ROUNDING_ERROR * np.abs(centres), np.finfo(np.float64).tiny)
         return cls(centres, np.maximum(2 * _winsorised_root_mean_square(halves), least))
 
     def apply(self, points: FloatArray) -> FloatArray:

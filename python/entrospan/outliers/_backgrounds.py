@@ -1,4 +1,4 @@
-"""The clutter, known by a distribution or by a sample, as the density model needs it.
+"""The clutter, known by a distribution or by a sample, as the scores need it.
 
 A background gives coordinates in which to measure the points, the log volume that one point would
 have to itself there if all of them were clutter, and probes: points drawn as the clutter is.
@@ -6,14 +6,17 @@ have to itself there if all of them were clutter, and probes: points drawn as th
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import special
 
 from entrospan._data.arrays import FloatArray
+from entrospan._data.copies import copy_groups
 from entrospan._data.scaling import LARGEST_COORDINATE, ColumnScaling
+from entrospan._data.ties import Cells, dequantise, local_cells
 from entrospan._density import NeighbourDensity
-from entrospan._rounding import Resolution, grid_steps, spread
-from entrospan.outliers._distinct import distinct_rows
+from entrospan.outliers._cloud import distinct_rows
 from entrospan.reference import Reference
 
 _FAR_POINTS_EXPECTED = 0.05  # in a whole sample of pure clutter
@@ -31,20 +34,17 @@ class KnownBackground:
     scores), negative for the outside of the support (measured in scaled columns).
     """
 
-    def __init__(self, reference: Reference, points: FloatArray, resolution: Resolution) -> None:
+    def __init__(self, reference: Reference, points: FloatArray) -> None:
         self._reference = reference
+        self.dequantise = reference.dequantise
         self._count = len(points)
-        self._steps = grid_steps(points, resolution)
         self._scaling = ColumnScaling.robust(points)
         self._far_score = -special.ndtri(_FAR_POINTS_EXPECTED / (2 * points.size))
         self._far_slope = _FAR_DENSITY ** (1 / reference.dim) / np.sqrt(2 * np.pi)
 
-    def embed(self, points: FloatArray, offsets: FloatArray) -> FloatArray:
+    def embed(self, points: FloatArray) -> FloatArray:
         reference = self._reference
-        if self._steps.any():
-            scores = reference.spread_scores(points, self._steps, offsets)
-        else:
-            scores = reference.unchecked_scores(points)
+        scores = reference.unchecked_scores(points)
         flat = _on_cube_sheet(special.ndtr(scores))
         off_edge = (points != reference.low) & (points != reference.high)
         far = ((np.abs(scores) > self._far_score) & off_edge).any(axis=1)
@@ -74,7 +74,7 @@ class SampledBackground:
         self,
         sample: FloatArray,
         points: FloatArray,
-        resolution: Resolution,
+        steps: FloatArray | None,
         rng: np.random.Generator,
         workers: int,
     ) -> None:
@@ -82,9 +82,9 @@ class SampledBackground:
             raise ValueError(
                 f"the background has {sample.shape[1]} column(s), but X has {points.shape[1]}"
             )
-        self._steps = np.maximum(grid_steps(sample, resolution), grid_steps(points, resolution))
+        self.dequantise = dequantise
         self._scaling = ColumnScaling.robust(sample)
-        self._sample = distinct_rows(self.embed(sample, rng.random(sample.shape))).points
+        self._sample = distinct_rows(self.embed(continuous(sample, steps, dequantise, rng))).points
         if len(self._sample) < _LEAST_SAMPLE:
             raise ValueError(
                 f"a background sample needs at least {_LEAST_SAMPLE} distinct points, "
@@ -97,8 +97,8 @@ class SampledBackground:
         # or any stray point out there would count as signal.
         self._largest_volume = np.quantile(self._density.log_volumes(), 0.98)
 
-    def embed(self, points: FloatArray, offsets: FloatArray) -> FloatArray:
-        return self._scaling.apply(spread(points, self._steps, offsets))
+    def embed(self, points: FloatArray) -> FloatArray:
+        return self._scaling.apply(points)
 
     def clutter_volumes(self, embedded: FloatArray, volumes: FloatArray) -> FloatArray:
         capped = np.minimum(self._density.log_volumes(embedded), self._largest_volume)
@@ -106,6 +106,22 @@ class SampledBackground:
 
     def probes(self, rng: np.random.Generator) -> FloatArray:
         return self._sample
+
+
+def continuous(
+    points: FloatArray,
+    steps: FloatArray | None,
+    move: Callable[[FloatArray, Cells, np.random.Generator], FloatArray],
+    rng: np.random.Generator,
+) -> FloatArray:
+    """Dequantise rounded values with `move`. Copies of a row stay together, and atoms stay put."""
+    _, firsts, groups = np.unique(copy_groups(points), return_index=True, return_inverse=True)
+    below, above, is_atom = local_cells(points[firsts], steps)
+    if steps is None:
+        below[is_atom] = above[is_atom] = 0
+    if not above.any():
+        return points
+    return move(points[firsts], Cells(below, above, is_atom), rng)[groups]
 
 
 def _on_cube_sheet(cube_points: FloatArray) -> FloatArray:

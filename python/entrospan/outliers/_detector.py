@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import warnings
+from collections.abc import Hashable
 from typing import Any, Literal
 
 import numpy as np
@@ -23,14 +24,11 @@ from entrospan._data.options import (
     one_of,
     worker_count,
 )
-from entrospan._data.scaling import ColumnScaling
+from entrospan._data.resolution import Resolution, stated_steps
 from entrospan._data.tables import Table, read_table
-from entrospan._rounding import Resolution, in_column_order
-from entrospan.outliers._backgrounds import KnownBackground, SampledBackground
-from entrospan.outliers._balance import balanced
-from entrospan.outliers._density import DensityModel
-from entrospan.outliers._distinct import DistinctRows, distinct_rows
-from entrospan.outliers._share import clutter_cutoff, signal_cutoff, stray_cutoff
+from entrospan.outliers._backgrounds import KnownBackground, SampledBackground, continuous
+from entrospan.outliers._clutter import ClutterScores
+from entrospan.outliers._table import TableScores
 from entrospan.reference import Reference, as_reference, is_sample
 from entrospan.reference._base import matched_to
 from entrospan.trees import SpanningTree, emst
@@ -56,10 +54,12 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     contamination : float in (0, 1), or "auto"
         The share of points to reject; points with equal scores are kept together. "auto" estimates
         it. With a `background` it then keeps nothing unless there is evidence of a signal; without
-        one it keeps nearly everything unless there is evidence of clutter.
+        one it rejects clutter that fills the data's box if there is any, and otherwise the rows
+        that are far out, or up to 3.5% that are sparse.
     background : reference, optional
         The clutter's distribution, or a sample of it. What is densest relative to it is kept.
-        By default the clutter is taken to be even, and columns are put on a common scale.
+        Without one, a row is judged by its distance from its neighbours and from the bulk, and by
+        the relations between columns. The columns' units do not matter.
     novelty : bool
         True offers `predict`, `decision_function` and `score_samples` for new points, and False
         offers `fit_predict`, as in scikit-learn's ``LocalOutlierFactor``.
@@ -70,14 +70,15 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         The step to which each column of `X` was rounded. A dict or a series is matched by name.
         Matters only with a `background`.
     rng : seed or numpy.random.Generator
-        With a `background`, draws the probes for "auto" and spreads rounded values.
+        Draws the probes for "auto" and, with a `background`, dequantises rounded values.
     workers : int, optional
         The most threads to use. The result never depends on it.
 
     Attributes
     ----------
     scores_ : ndarray of shape (n,)
-        Higher is more normal: the log of the local density, over the background's if there is one.
+        Higher is more normal: minus the log of the room that a row has to itself. With a
+        `background` it is the log of the local density over the background's.
     support_ : ndarray of bool, shape (n,)
         The kept points, ``scores_ >= offset_``. They may form several clusters.
     tree_ : SpanningTree
@@ -130,21 +131,19 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         validate_data(self, points, skip_check_array=True)
         if table.columns is not None and all(isinstance(label, str) for label in table.columns):
             self.feature_names_in_ = np.array(table.columns, dtype=object)
-        embedded, distinct = self._fit_space(table, rng)
-        model = self._fit_model(distinct, points.shape[1])
+        self._model = model = self._fit_model(table, rng)
 
-        self.scores_ = model.scores[distinct.inverse]
+        self.scores_ = model.scores
         if share is None:
-            kept = self._estimate_kept(model, distinct, rng)
+            kept = model.count_kept(rng)
         else:
             kept = max(1, len(points) - round(share * len(points)))
         self.offset_ = float(np.partition(self.scores_, -kept)[-kept]) if kept else np.inf
         self.support_ = self.scores_ >= self.offset_
         self.contamination_ = float(np.mean(~self.support_))
-        flattened = isinstance(self._space, KnownBackground)
-        self._kept_points = (embedded if flattened else points).compress(self.support_, axis=0)
+        spanned = model.flattened if isinstance(model, ClutterScores) else None
+        self._kept_points = (points if spanned is None else spanned).compress(self.support_, axis=0)
         self._tree: SpanningTree | None = None
-        self._model = model if self.novelty else None
         return self
 
     def __sklearn_clone__(self) -> KMSTOutlierDetector:
@@ -170,14 +169,7 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     def score_samples(self, X: ArrayLike) -> FloatArray:
         """Score each row of `X` against the fitted points alone, on the scale of `scores_`."""
         check_is_fitted(self, "support_")
-        if self._model is None:
-            raise ValueError("the detector was fitted with novelty=False: fit it again")
-        points = self._read_new(X)
-        if isinstance(self._space, ColumnScaling):
-            embedded = self._space.apply(points)
-        else:  # a rounded value stands at the middle of its cell
-            embedded = self._space.embed(points, np.full(points.shape, 0.5))
-        return self._model.look_up(np.ascontiguousarray(embedded))[1]
+        return self._model.of(self._read_new(X))
 
     @available_if(_scores_new_points)  # type: ignore[untyped-decorator]
     def decision_function(self, X: ArrayLike) -> FloatArray:
@@ -188,6 +180,32 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: ArrayLike) -> IndexArray:
         """Return 1 for each row of `X` that would be kept, and -1 for each outlier."""
         return np.where(self.decision_function(X) >= 0, 1, -1)
+
+    def explain(self, X: ArrayLike | None = None) -> dict[int, tuple[Hashable, ...]]:
+        """Name the columns that set each rejected row apart, the most telling first.
+
+        They are the columns in which it differs most from the nearest kept rows or, if it is
+        rejected mainly for breaking a relation, those that the others predict worst.
+
+        Parameters
+        ----------
+        X : array_like of shape (m, d), optional
+            New rows. By default, the fitted ones.
+
+        Returns
+        -------
+        dict
+            From each rejected row's position to the columns' labels, or else their positions.
+        """
+        check_is_fitted(self, "support_")
+        if isinstance(self._model, ClutterScores):
+            raise ValueError(
+                "with a background, a row is rejected for being like the clutter, "
+                "so no column sets it apart"
+            )
+        reasons = self._model.explain(self.offset_, None if X is None else self._read_new(X))
+        labels = self._columns or range(self.n_features_in_)
+        return {row: tuple(labels[at] for at in columns) for row, columns in reasons.items()}
 
     def _checked_share(self) -> float | None:
         """Check the options that need no data. Return the contamination, or None for "auto"."""
@@ -210,9 +228,8 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         validate_data(self, table.points, reset=False, skip_check_array=True)
         return arranged(table.points, self._given, self._columns, "X")
 
-    def _fit_space(self, table: Table, rng: np.random.Generator) -> tuple[FloatArray, DistinctRows]:
-        """Choose the coordinates in which points are compared, and put the table's in them."""
-        self._space: ColumnScaling | KnownBackground | SampledBackground
+    def _fit_model(self, table: Table, rng: np.random.Generator) -> TableScores | ClutterScores:
+        """Match the table's columns to the background's, and score its rows."""
         self._given = table.columns
         background: Table | Reference | None = None
         if is_sample(self.background):
@@ -224,55 +241,18 @@ class KMSTOutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
             background = as_reference(self.background)
             table = matched_to(background, table, "X")
         points, self._columns, given = table
-        resolution = in_column_order(self.resolution, points.shape[1], self._columns, given)
+        steps = stated_steps(self.resolution, points.shape[1], self._columns, given)
+        k, workers = int(self.n_neighbors), worker_count(self.workers)
         if background is None:
-            distinct = distinct_rows(points)
-            self._space = balanced(ColumnScaling.robust(points), distinct.points)
-            scaled = self._space.apply(distinct.points)
-            return points, DistinctRows(scaled, distinct.counts, distinct.inverse)
-        if isinstance(background, Table):
-            workers = worker_count(self.workers)
-            self._space = SampledBackground(background.points, points, resolution, rng, workers)
-        else:
-            self._space = KnownBackground(background, points, resolution)
-        embedded = self._space.embed(points, rng.random(points.shape))
-        return embedded, distinct_rows(embedded)
-
-    def _fit_model(self, distinct: DistinctRows, dim: int) -> DensityModel:
-        points, counts = distinct.points, distinct.counts
-        if len(points) == 1:  # nothing to measure against, so invent a neighbour
-            points, counts = np.vstack([points, points + 1]), np.append(counts, 1)
-        if isinstance(self._space, ColumnScaling):
-            dim, baseline = int(np.count_nonzero(np.ptp(distinct.points, axis=0))), None
-        else:
-            counts = np.where(self._is_atom(counts), counts, 1)
-            baseline = self._space.clutter_volumes
-        return DensityModel(
-            points,
-            counts,
-            dim=max(dim, 1),
-            neighbours=min(int(self.n_neighbors), max(1, len(points) // 4)),
-            baseline=baseline,
-            workers=worker_count(self.workers),
+            return TableScores(points, k, workers)
+        clutter = (
+            SampledBackground(background.points, points, steps, rng, workers)
+            if isinstance(background, Table)
+            else KnownBackground(background, points)
         )
-
-    def _is_atom(self, counts: IndexArray) -> Any:
-        """Against a background a few repeats are an accident of recording, not a signal.
-
-        Very many are a cluster in themselves, unless a sampled background may hold them too.
-        """
-        return (counts > self.n_neighbors) & isinstance(self._space, KnownBackground)
-
-    def _estimate_kept(
-        self, model: DensityModel, distinct: DistinctRows, rng: np.random.Generator
-    ) -> int:
-        if isinstance(self._space, ColumnScaling):
-            cutoff = clutter_cutoff(-model.scores, model.outer, model.dim)
-            volumes = -self.scores_
-            return int(np.sum(volumes <= (stray_cutoff(volumes) if cutoff is None else cutoff)))
-        probed, _ = model.look_up(self._space.probes(rng))
-        is_signal = model.own_costs <= signal_cutoff(model.own_costs, probed)
-        return int(np.sum((is_signal | self._is_atom(distinct.counts))[distinct.inverse]))
+        return ClutterScores(
+            clutter, continuous(points, steps, clutter.dequantise, rng), k, workers
+        )
 
     def _span_support(self) -> SpanningTree:
         rows, n = np.flatnonzero(self.support_), len(self.support_)

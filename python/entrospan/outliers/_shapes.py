@@ -8,6 +8,7 @@ import numpy as np
 
 from entrospan import _core
 from entrospan._data.arrays import FloatArray, IndexArray
+from entrospan.outliers._cloud import Cloud, Neighbourhoods
 
 _DENSEST_SHARES = (1 / 64, 1 / 16, 1 / 4)
 _LEAST_INSPECTED, _MOST_INSPECTED = 30, 1000
@@ -32,18 +33,24 @@ def thinness(points: FloatArray, rows: IndexArray, volumes: FloatArray, dim: int
     return float(np.interp(excess, [_SOLID, _THIN], [0, 1]))
 
 
-def needle_gains(
-    points: FloatArray, centres: FloatArray, rows: IndexArray, dim: int, workers: int
-) -> FloatArray:
+def needle_gains(cloud: Cloud, near: Neighbourhoods, dim: int) -> FloatArray:
     """Return what to add to each centre's log density for the way its neighbours lie."""
-    shapes = _core.neighbourhood_shapes(points, centres, rows, workers)
-    return _gains(shapes, dim) - _gain_by_chance(min(dim, 8), min(rows.shape[1], 16))
+    return _gains(_shapes(cloud, near), dim) - _gain_by_chance(min(dim, 8), min(cloud.k, 16))
+
+
+def lopsidedness(cloud: Cloud, near: Neighbourhoods) -> FloatArray:
+    """Return the squared length of the mean direction to each centre's neighbours, up to 1."""
+    return _shapes(cloud, near)[:, 1]
+
+
+def _shapes(cloud: Cloud, near: Neighbourhoods) -> FloatArray:
+    return _core.neighbourhood_shapes(cloud.points, near.centres, near.rows, cloud.workers)
 
 
 def _gains(shapes: FloatArray, dim: int) -> FloatArray:
-    on_needle, lopsidedness, _ = shapes.T
+    on_needle, lopsided, _ = shapes.T
     # Neighbours all to one side mean a slope, and a ball overstates the density at its foot.
-    return np.asarray(_NEEDLE_WEIGHT * np.log(on_needle) - dim / 2 * lopsidedness)
+    return np.asarray(_NEEDLE_WEIGHT * np.log(on_needle) - dim / 2 * lopsided)
 
 
 @lru_cache(maxsize=128)

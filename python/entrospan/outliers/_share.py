@@ -1,101 +1,118 @@
-"""How many points to keep when nobody says: ``contamination="auto"``."""
+"""How many points to keep when nobody says: ``contamination="auto"``.
+
+A point's cost is the log of the volume that it has to itself. A probe is a random draw from the
+clutter's distribution, measured like a point of the data. So the probes show how the clutter's
+costs are distributed, the effects of edges and of nearby signal included.
+
+The tables `clean`, `blobs`, `scans` and `files` of bench/outliers.py chose the constants.
+"""
 
 from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from entrospan._data.arrays import FloatArray
 
-# Both tests scan many thresholds over dependent points, so their z-scores run high on clean data.
+# The test scans many thresholds over dependent points, so its z-score runs high on clean data.
 _SIGNIFICANT = 5.0
 
-_TAIL_SHARE = 0.03  # the most that a merely long tail may lose
+_LEAST_CAUGHT = 0.4  # of the probes: further out, the last point of any tail would look best
+_CLEAR = 0.6  # a best cut that catches fewer is on a tail's slope
+_FAR_END = 0.2  # of the probes
+_EVEN = 0.9
+_LEAST_CLUTTER = 2.5  # rows
+_LEAST_CORRELATION = 0.67
+
+_INNER_TRIM = 0.025
+_LEAST_INNER_CORRELATION = 0.8
+_VALLEY = 0.4
+_LEAST_BEYOND_VALLEY = 24  # rows
+
+_SPARSER = 15.0  # than the median row
+_TAIL_SHARE = 0.035
+_FAR = 3.5  # times the distance from the median to the 84th percentile
 
 
-def signal_cutoff(volumes: FloatArray, probe_volumes: FloatArray) -> float:
-    """Return the log volume up to which points are more likely signal than known clutter.
+class _Cut(NamedTuple):
+    """A cost, and the shares of the data and of the probes that lie beyond it."""
 
-    A probe is a random draw from the background, measured like a point of the data. So the probes
-    show how the clutter's volumes are distributed, the effects of edges and of nearby signal
-    included. Returns -inf if the data are no denser than the probes.
+    cost: float
+    data: float
+    probes: float
+
+
+def signal_cutoff(costs: FloatArray, probe_costs: FloatArray) -> float:
+    """Return the cost up to which points are more likely signal than known clutter, or -inf."""
+    cut = _best_cut(costs, probe_costs, least_caught=0)
+    return -np.inf if cut is None else cut.cost
+
+
+def outlier_cutoff(
+    costs: FloatArray, distinct_costs: FloatArray, probe: Callable[[float], FloatArray]
+) -> float:
+    """Return the cost beyond which rows are rejected when there is no background.
+
+    If clutter fills the data's box, that is where it begins. Otherwise a small share of sparse rows
+    is rejected. Rows that are far out always are. `probe` gives the costs of even draws from the
+    box, with some share trimmed off each side.
     """
-    volumes = np.sort(volumes)
-    count, probe_count = len(volumes), len(probe_volumes)
-    data_below = np.arange(1, count + 1) / count
-    clutter_below = np.searchsorted(np.sort(probe_volumes), volumes) / probe_count
-    noise = np.sqrt(1 / count + 1 / probe_count)
-    excess = 2 * (np.arcsin(np.sqrt(data_below)) - np.arcsin(np.sqrt(clutter_below)))
-    if excess.max() < _SIGNIFICANT * noise:
-        return -np.inf
+    median, upper = np.quantile(distinct_costs, [0.5, 0.84])
+    sparse = median + np.log(_SPARSER)
+    far = max(sparse, median + _FAR * (upper - median))
+    whole = _clutter_cut(costs, probe(0), _LEAST_CORRELATION)
+    # Clutter that thins out, or one gross value, leaves most of the whole box empty, and then an
+    # inner one finds far more. There a heavy tail looks like clutter too, but it has no valley.
+    inner = _clutter_cut(costs, probe(_INNER_TRIM), _LEAST_INNER_CORRELATION)
+    if inner and _is_valley(costs, inner.cost) and (not whole or inner.data > 2 * whole.data):
+        cutoff = inner.cost
+    elif whole:
+        cutoff = whole.cost
+    else:
+        cutoff = max(sparse, np.quantile(costs, 1 - _TAIL_SHARE, method="higher"))
+    return float(min(cutoff, far))
 
-    # Whatever the clutter's share, this is proportional to the correlation between being kept and
-    # being signal.
-    correlation = (data_below - clutter_below) / np.sqrt(data_below * (1 - data_below) + 1 / count)
-    return float(volumes[np.argmax(correlation)])
 
-
-def clutter_cutoff(volumes: FloatArray, outer_volumes: FloatArray, dim: int) -> float | None:
-    """Return the log volume beyond which a second, sparser population begins, if there is one.
-
-    `outer_volumes` are the same points' volumes at their furthest neighbour.
-    """
-    cutoff = _knee(volumes)
-    if cutoff is None:
+def _best_cut(costs: FloatArray, probe_costs: FloatArray, least_caught: float) -> _Cut | None:
+    """Return the cut that tells data from clutter best, or None if the data may all be clutter."""
+    count, probe_count = len(costs), len(probe_costs)
+    costs, ties = np.unique(costs, return_counts=True)
+    data = 1 - np.cumsum(ties) / count
+    probes = 1 - np.searchsorted(np.sort(probe_costs), costs, side="right") / probe_count
+    excess = 2 * (np.arcsin(np.sqrt(probes)) - np.arcsin(np.sqrt(data)))
+    if excess.max() < _SIGNIFICANT * np.sqrt(1 / count + 1 / probe_count):
         return None
-    is_sparse = volumes > cutoff
-    if not is_sparse.any():
+    # Whatever the clutter's share, this is proportional to Matthews' correlation between being
+    # rejected and being clutter.
+    merit = (probes - data) / np.sqrt(data * (1 - data) + 1 / count)
+    best = np.argmax(merit * (probes >= least_caught))
+    return _Cut(float(costs[best]), float(data[best]), float(probes[best]))
+
+
+def _clutter_cut(costs: FloatArray, probe_costs: FloatArray, least: float) -> _Cut | None:
+    """Return the best cut, if its correlation with being clutter is surely above `least`."""
+    cut = _best_cut(costs, probe_costs, _LEAST_CAUGHT)
+    if cut is None or cut.probes <= max(cut.data, _CLEAR) or cut.data * len(costs) < _LEAST_CLUTTER:
         return None
-    # Sparse points that neither lie evenly nor stand apart are a tail, or a looser cluster.
-    lies_evenly = np.ptp(np.quantile(outer_volumes[is_sparse], [0.7, 0.95])) < np.sqrt(dim + 1) / 2
-    stands_apart = np.median(volumes[is_sparse]) > stray_cutoff(volumes[~is_sparse]) + 1
-    return cutoff if lies_evenly or (stands_apart and is_sparse.mean() < 1 / 3) else None
-
-
-def stray_cutoff(volumes: FloatArray) -> float:
-    """Return the log volume beyond which a point does not belong to a single population."""
-    median, quartile, tail = np.quantile(volumes, [0.5, 0.75, 1 - _TAIL_SHARE])
-    # Log volumes have an exponential tail at worst: each such step halves it. Allow down to 1%.
-    reach = np.log2(25) * max(quartile - median, 0.2)
-    return float(np.clip(tail, quartile + reach, quartile + 2 * reach))
-
-
-def _knee(values: FloatArray) -> float | None:
-    """Return where the histogram sags between two populations, or None if it does not.
-
-    One population has a log-concave histogram, or nearly. A second need not make a peak of its
-    own: a shoulder is enough.
-    """
-    centres, counts = _smooth_histogram(values)
-    bins = np.arange(len(counts))
-    left, middle, right = np.nonzero((bins[:, None, None] < bins[:, None]) & (bins[:, None] < bins))
-    along = (middle - left) / (right - left)
-
-    def sag(heights: FloatArray) -> FloatArray:
-        return np.asarray((1 - along) * heights[left] + along * heights[right] - heights[middle])
-
-    log_sag = sag(np.log(counts))
-    variance = (
-        (1 - along) ** 2 / counts[left]
-        + along**2 / counts[right]
-        + np.exp(-log_sag / 2) / counts[middle]
-        + 0.01  # a sag of a tenth is only shape, however many points show it
-    )
-    z_scores = log_sag / np.sqrt(variance)
-    if not (z_scores > _SIGNIFICANT).any():
+    # If only clutter lies beyond the cut, the clutter's share of the data is data / probes.
+    correlation = np.sqrt((cut.probes - cut.data) / (1 - cut.data))
+    if correlation - 2 / np.sqrt(len(costs)) < least:
         return None
-    best = np.argmax(z_scores)
-    between = (left == left[best]) & (right == right[best])
-    # Square roots give every bin the same noise, so the deepest is not just the emptiest.
-    return float(centres[middle[between][np.argmax(sag(np.sqrt(counts))[between])]])
+    # Even clutter reaches as far out as the probes do, and the slope of one population does not.
+    # To reject most of the data, or clutter that is not even, takes a valley between the two.
+    farthest = np.sum(costs > np.quantile(probe_costs, 1 - _FAR_END))
+    expected = len(costs) * _FAR_END * cut.data / cut.probes
+    is_even = farthest + 2 * np.sqrt(expected) > _EVEN * expected
+    return cut if (is_even and cut.data < 0.5) or _is_valley(costs, cut.cost) else None
 
 
-def _smooth_histogram(values: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Return at most 67 bin centres, and smoothed counts whose variance equals their mean."""
-    low, high = np.quantile(values, [0.01, 0.998])
-    spread = min(values.std(), (high - low) / 4)
-    width = max(0.15, (high - low) / 32, 0.9 * spread * len(values) ** -0.2) / 2
-    bins = int((high - low) / width) + 3
-    counts, edges = np.histogram(values, bins, range=(low, low + bins * width))
-    kernel = np.exp(-(np.arange(-8, 9) ** 2) / 8)
-    kernel *= kernel.sum() / (kernel @ kernel)
-    return edges[:-1] + width / 2, np.convolve(counts, kernel)[8:-8] + 1
+def _is_valley(costs: FloatArray, cut: float) -> bool:
+    """Say whether costs are rarer around `cut` than in the middle of those beyond it."""
+    beyond = costs[costs > cut]
+    if len(beyond) < _LEAST_BEYOND_VALLEY:
+        return False
+    lower, upper = np.quantile(beyond, [0.25, 0.75])
+    around = np.sum(np.abs(costs - (cut + beyond.min()) / 2) <= (upper - lower) / 2)
+    return bool(upper > lower and around < _VALLEY * len(beyond))
