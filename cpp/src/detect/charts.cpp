@@ -11,36 +11,48 @@ namespace {
 constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 constexpr double kInfinite = std::numeric_limits<double>::infinity();
 
+void measure_values(PointView raw, std::size_t column, ColumnStatistics& found) {
+  double total = 0;
+  double lowest = kInfinite;
+  double highest = -kInfinite;
+  std::size_t gaps = 0;
+  for (std::size_t place = column; place < raw.n * raw.d; place += raw.d) {
+    const double value = raw.data[place];
+    if (std::isnan(value)) {
+      ++gaps;
+      continue;
+    }
+    total += value;
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+  }
+  found.level = total / static_cast<double>(raw.n - gaps);
+  found.lowest = gaps < raw.n ? lowest : kNone;
+  found.highest = gaps < raw.n ? highest : kNone;
+  found.gaps = static_cast<double>(gaps);
+}
+
+void measure_innovations(PointView whitened, std::size_t column, ColumnStatistics& found) {
+  const auto n = static_cast<double>(whitened.n);
+  double sum = 0;
+  double squares = 1e-300;
+  for (std::size_t place = column; place < whitened.n * whitened.d; place += whitened.d) {
+    const double value = whitened.data[place];
+    sum += value;
+    squares += value * value;
+  }
+  found.innovation_mean = sum / n;
+  found.innovation_log_power = std::log(squares / n);
+}
+
 }  // namespace
 
 void measure_columns(PointView raw, const std::vector<double>& whitened,
                      ColumnStatistics* columns) {
-  const auto n = static_cast<double>(raw.n);
   for (std::size_t j = 0; j < raw.d; ++j) {
-    double total = 0;
-    double lowest = kInfinite;
-    double highest = -kInfinite;
-    std::size_t gaps = 0;
-    double sum = 0;
-    double squares = 0;
-    for (std::size_t place = j; place < raw.n * raw.d; place += raw.d) {
-      if (!whitened.empty()) {
-        sum += whitened[place];
-        squares += whitened[place] * whitened[place];
-      }
-      const double value = raw.data[place];
-      if (std::isnan(value)) {
-        ++gaps;
-        continue;
-      }
-      total += value;
-      lowest = std::min(lowest, value);
-      highest = std::max(highest, value);
-    }
-    const auto missing = static_cast<double>(gaps);
-    columns[j] = {total / (n - missing),         lowest, highest, missing, sum / n,
-                  std::log(squares / n + 1e-300)};
-    if (gaps == raw.n) columns[j].lowest = columns[j].highest = kNone;
+    columns[j] = {};
+    measure_values(raw, j, columns[j]);
+    if (!whitened.empty()) measure_innovations({whitened.data(), raw.n, raw.d}, j, columns[j]);
   }
 }
 

@@ -20,6 +20,9 @@ constexpr std::size_t kLeastLevels = 3;
 constexpr std::size_t kNearby = 10;    // levels on each side
 constexpr double kSameGap = 1.5;       // gaps within this factor are one step
 constexpr double kCrowdedScore = 1.6;  // standard deviations of too many ties
+constexpr double kGridShare = 0.7;
+constexpr std::size_t kWellFilled = 3;  // copies
+constexpr double kRealGap = 2.5;  // float32 may store one step as one ulp here and as two there
 constexpr double kPeerPower = 0.62;
 constexpr std::size_t kMostPeers = 6;     // on each side
 constexpr std::size_t kAtomFactor = 5;    // a step of 2 s.d. makes the mode 4.3 times as common
@@ -28,19 +31,56 @@ constexpr std::size_t kMostRanked = 512;  // values; up to here, counting beats 
 /// A gap that is about one step is shared out whole, so that neighbouring cells touch.
 double reach_into(double gap, double step) { return (gap < kSameGap * step ? gap : step) / 2; }
 
-/// The step at gaps[at], where any gap may span empty cells but one of `run` in a row does not.
-/// This is a morphological opening, so it follows a step that changes, as at a power of ten.
-double step_at(const double* gaps, std::size_t count, std::size_t at, std::size_t run) {
-  run = std::min(run, count);
-  double step = 0;
-  for (std::size_t end = std::max(at + 1, run); end <= std::min(at + run, count); ++end) {
-    step = std::max(step, *std::min_element(gaps + end - run, gaps + end));
+/// A heap and its nearest peers, in order.
+struct Peers {
+  std::array<double, 2 * kMostPeers + 1> values{};
+  std::array<double, 2 * kMostPeers + 1> counts{};
+  std::size_t first = kMostPeers;  ///< the heap itself is at kMostPeers
+  std::size_t last = kMostPeers;
+
+  [[nodiscard]] double gap(std::size_t at) const { return values[at + 1] - values[at]; }
+
+  /// The step at a gap, where any gap may span empty cells but one of `run` in a row does not. This
+  /// is a morphological opening, so it follows a step that changes, as at a power of ten. It is 0
+  /// unless two gaps agree with it.
+  [[nodiscard]] double local_step(std::size_t at, std::size_t run) const {
+    run = std::min(run, last - first);
+    double step = 0;
+    for (std::size_t end = std::max(at + 1, first + run); end <= std::min(at + run, last); ++end) {
+      double least = gap(at);
+      for (std::size_t i = end - run; i < end; ++i) least = std::min(least, gap(i));
+      step = std::max(step, least);
+    }
+    std::size_t alike = 0;
+    for (std::size_t i = first; i < last; ++i) {
+      alike += gap(i) < kSameGap * step && step < kSameGap * gap(i);
+    }
+    return alike >= 2 ? step : 0;
   }
-  const auto is_alike = [step](double gap) {
-    return gap < kSameGap * step && step < kSameGap * gap;
-  };
-  return std::count_if(gaps, gaps + count, is_alike) >= 2 ? step : 0;
-}
+
+  /// The widest step from the heap to a peer whose grid holds most of the peers' rows, or 0. It
+  /// is not misled by a peer that is missing, or there by chance.
+  [[nodiscard]] double even_step() const {
+    const double own = values[kMostPeers];
+    double total = 0;
+    for (std::size_t i = first; i <= last; ++i) total += i == kMostPeers ? 0 : counts[i];
+    double widest = 0;
+    for (std::size_t peer = first; peer <= last; ++peer) {
+      const double step = std::abs(values[peer] - own);
+      if (step <= widest) continue;
+      double rows = 0;
+      std::size_t on_grid = 0;
+      for (std::size_t i = first; i <= last; ++i) {
+        const double steps = std::abs(values[i] - own) / step + 1e-3;
+        const bool fits = steps >= 1 && steps < 100 && steps - static_cast<int>(steps) < 2e-3;
+        rows += fits ? counts[i] : 0;
+        on_grid += fits;
+      }
+      if (on_grid >= 2 && rows >= kGridShare * total) widest = step;
+    }
+    return widest;
+  }
+};
 
 /// A sparse table seldom collides, so its branches are well predicted.
 unsigned hash_bits(std::size_t n) {
@@ -180,14 +220,22 @@ void CellFinder::find_narrow_cells() {
   for (std::size_t i = 0; i <= count; ++i) {
     Level& level = levels_[i];
     const double step = least[std::min(i - std::min(i, kNearby), count - span)];
-    const double above = i < count ? gap_after(i) : step;
-    const double below = i > 0 ? gap_after(i - 1) : step;
-    level.narrow = {reach_into(below, step), reach_into(above, step)};
+    const auto reach = [&](std::size_t gap) {
+      // Between well-filled cells a gap is seldom an empty cell, unless it dwarfs those beside it.
+      const double beside =
+          std::max(gap > 0 ? gap_after(gap - 1) : 0, gap + 1 < count ? gap_after(gap + 1) : 0);
+      const bool is_filled = std::min(levels_[gap].count, levels_[gap + 1].count) >= kWellFilled;
+      return is_filled && gap_after(gap) < kRealGap * beside ? gap_after(gap) / 2
+                                                             : reach_into(gap_after(gap), step);
+    };
+    level.narrow = {reach(i - (i > 0)), reach(i - (i == count))};
+    const std::size_t before =
+        i > 0 && gap_after(i - 1) < kSameGap * step ? levels_[i - 1].count : 0;
+    const std::size_t after =
+        i < count && gap_after(i) < kSameGap * step ? levels_[i + 1].count : 0;
     level.wide = level.narrow;
     const auto copies = static_cast<double>(level.count);
     level.tied_pairs = tied_pairs += copies * (copies - 1);
-    const std::size_t after = i < count && above < kSameGap * step ? levels_[i + 1].count : 0;
-    const std::size_t before = i > 0 && below < kSameGap * step ? levels_[i - 1].count : 0;
     level.touching = std::max(before, after);
     level.nearest_pairs = nearest_pairs += copies * static_cast<double>(after);
   }
@@ -205,30 +253,33 @@ bool CellFinder::is_crowded(std::size_t level) const {
 
 void CellFinder::widen_to_peers(std::size_t at) {
   Level& level = levels_[at];
+  // A well-filled finer grid that ends here is a change of step, as at a power of ten.
+  const auto [least, most] = std::minmax(level.narrow.below, level.narrow.above);
+  if (level.touching >= kWellFilled && most > kRealGap * least) return;
   // Far below the count, since the density may fall fast, but above a finer grid's chance heaps.
   const auto least_count = static_cast<std::size_t>(std::pow(level.count, kPeerPower));
   const auto is_peer = [&](const Level& other) {
     return other.is_heap() && other.count >= least_count;
   };
+  Peers peers;
+  const auto note = [&](std::size_t place, const Level& peer) {
+    peers.values[place] = peer.value;
+    peers.counts[place] = static_cast<double>(peer.count - peer.touching);
+  };
+  note(kMostPeers, level);
+  for (std::size_t i = at; i-- > 0 && peers.first > 0;) {
+    if (is_peer(levels_[i])) note(--peers.first, levels_[i]);
+  }
+  for (std::size_t i = at; ++i < levels_.size() && peers.last < 2 * kMostPeers;) {
+    if (is_peer(levels_[i])) note(++peers.last, levels_[i]);
+  }
+  if (peers.first == peers.last) return;
   // The fewer copies a cell holds, the likelier it is that its neighbour has too few for a peer.
-  const std::size_t run = std::min(kMostPeers, 2 + 8 / level.count);
-  std::array<double, 2 * kMostPeers> gaps{};
-  std::size_t first = kMostPeers;
-  std::size_t end = kMostPeers;
-  for (std::size_t i = at, previous = at; i-- > 0 && kMostPeers - first < run;) {
-    if (!is_peer(levels_[i])) continue;
-    gaps[--first] = levels_[previous].value - levels_[i].value;
-    previous = i;
-  }
-  for (std::size_t i = at, previous = at; ++i < levels_.size() && end - kMostPeers < run;) {
-    if (!is_peer(levels_[i])) continue;
-    gaps[end++] = levels_[i].value - levels_[previous].value;
-    previous = i;
-  }
-  if (first == end) return;
+  const std::size_t run = 2 + 8 / level.count;
+  const double even = peers.even_step();
   const auto reach = [&](std::size_t side) {
-    side = std::clamp(side, first, end - 1);  // beyond the last peer, mirror the other side
-    return reach_into(gaps[side], step_at(&gaps[first], end - first, side - first, run));
+    side = std::clamp(side, peers.first, peers.last - 1);  // beyond the last peer, mirror
+    return std::max(even / 2, reach_into(peers.gap(side), peers.local_step(side, run)));
   };
   level.wide = {std::max(level.narrow.below, reach(kMostPeers - 1)),
                 std::max(level.narrow.above, reach(kMostPeers))};

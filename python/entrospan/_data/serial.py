@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy import polynomial
+from numpy.typing import NDArray
 from scipy import fft, special
 
 from entrospan._data.arrays import FloatArray
@@ -17,8 +19,9 @@ _MOST_ROWS = 2**17  # are looked at, in one stretch
 _MOST_COLUMNS = 64  # are looked at, evenly spaced
 _MOST_KURTOSIS = 50  # two rare values that happen to be close are no sign of memory
 _MOST_GROUPS = 16
-_SORTED_SHARE = 0.93  # of a column's changes go one way, if it is a key, even within groups
+_SORTED_SHARE = 0.93  # of a column's changes go one way, if it is a key
 _JAGGED = 0.8  # AR(1) with a coefficient of 0.36; see the `order` table of bench/streams.py
+_SHARP = 2  # standard deviations, in the largest step between groups
 _EXPLAINED = 5  # groups must shorten the memory by this factor
 
 
@@ -58,12 +61,14 @@ def row_order(points: FloatArray, time_series: TimeSeries = "auto") -> RowOrder:
         return RowOrder(_memory(series))
     if not _is_dependent(series):
         return RowOrder(1.0)
-    is_key = np.array([_is_key(column[~np.isnan(column)]) for column in columns])
+    is_key = _keys_among(columns)
     if is_key.any():
         # The other columns may follow the key, so only their closeness row by row is memory.
         rest = _levels_and_sizes(columns[~is_key])[0]
-        return RowOrder(1.0 if (_jaggedness(rest) > _JAGGED).all() else _memory(rest), True)
-    if _jaggedness(levels).sum() < _JAGGED * len(levels):
+        keys = _levels_and_sizes(columns[is_key])[0]
+        travel = 2 * np.abs(np.diff(keys)).sum(axis=1).max(initial=0)
+        return RowOrder(1.0 if (_jaggedness(rest, travel) > _JAGGED).all() else _memory(rest), True)
+    if (_jaggedness(levels) < _JAGGED).any():
         return RowOrder(_memory(series))
     return RowOrder(1.0 if _is_grouped(series) else _memory(series), True)
 
@@ -148,23 +153,31 @@ def _is_dependent(series: FloatArray) -> bool:
     return bool(min(pvalues) * len(pvalues) < _LEVEL)
 
 
-def _is_key(column: FloatArray) -> bool:
-    """Say whether the column was sorted, or has each of its values in one run."""
-    rises, falls = np.sum(column[1:] > column[:-1]), np.sum(column[1:] < column[:-1])
-    changes = rises + falls
-    if changes == 0:
-        return False
-    is_sorted = max(rises, falls) >= _SORTED_SHARE * changes
-    return bool(is_sorted or (4 * changes < len(column) and len(np.unique(column)) == changes + 1))
+def _keys_among(columns: FloatArray) -> NDArray[np.bool_]:
+    """Mark the columns that the rows were sorted or grouped by, each within the keys before it."""
+    rises, falls = columns[:, 1:] > columns[:, :-1], columns[:, 1:] < columns[:, :-1]
+    changes = (rises | falls).sum(axis=1)
+    is_key = np.zeros(len(columns), bool)
+    for j in np.flatnonzero((changes > 0) & (4 * changes < columns.shape[1])):
+        is_key[j] = len(np.unique(columns[j])) > changes[j]  # each value is in one run
+    while True:
+        is_within = ~(rises | falls)[is_key].any(axis=0)
+        up, down = (rises & is_within).sum(axis=1), (falls & is_within).sum(axis=1)
+        is_new = (np.maximum(up, down) >= _SORTED_SHARE * (up + down)) & (2 * (up + down) > changes)
+        if not (is_new & ~is_key).any():
+            return is_key
+        is_key |= is_new
 
 
-def _jaggedness(series: FloatArray) -> FloatArray:
+def _jaggedness(series: FloatArray, travel: float = 0) -> FloatArray:
     """Return how far each series moves in one row, over how far it moves in a few.
 
     It is near 1 for independent noise around a level that seldom moves: the variogram is flat.
+    That level may `travel` so far in all.
     """
     lag = 3 if series.shape[1] < 400 else 6
     near, far = (np.abs(series[:, k:] - series[:, :-k]).mean(axis=1) for k in (1, lag))
+    far -= travel * lag / series.shape[1]
     return np.asarray(near / np.maximum(far, near) + 1 / np.sqrt(series.shape[1]))
 
 
@@ -191,9 +204,14 @@ def _is_grouped(series: FloatArray) -> bool:
     means = np.array([group.mean(axis=1) for group in groups])
     sizes = np.array([group.shape[1] for group in groups])
     within = np.hstack([group - group.mean(axis=1, keepdims=True) for group in groups])
-    steps = (means[:, np.newaxis] - means) / np.maximum(within.std(axis=1), 1e-9)
+    noise = np.maximum(within.std(axis=1), 1e-9)
+    steps = (means[:, np.newaxis] - means) / noise
     distances = np.square(steps).sum(axis=2) / (1 / sizes + 1 / sizes[:, np.newaxis])
     # A machine returns to its operating points, and a slow drift under noise takes small steps.
     returns = (distances[np.triu_indices(len(groups), 2)] < special.chdtri(count, _LEVEL)).any()
-    is_sharp = np.abs(np.diagonal(steps, 1)).max() > 1
+    # A ramp can be fitted by steps too, but a polynomial fits it better.
+    smooth = polynomial.legendre.legvander(np.linspace(-1, 1, n), 2 * len(groups) - 1)
+    unexplained = np.linalg.lstsq(smooth, series.T, rcond=None)[1].sum()
+    is_sharp = np.abs(np.diagonal(steps, 1)).max() > _SHARP
+    is_sharp &= np.square(within).sum() + significant * np.square(within).mean() / 2 < unexplained
     return bool(is_sharp and not returns and _EXPLAINED * _memory(within) < _memory(series))

@@ -102,8 +102,8 @@ def _regressions(
     table[np.isnan(table).any(axis=1)] = 0
     grams = [table[fold].T @ table[fold] for fold in folds]
     total = np.sum(grams, axis=0)
+    chosen = _forward_selection(total, lags)
     for gram in [*(total - each for each in grams), total]:
-        chosen = _forward_selection(gram)
         ridged = gram[np.ix_(chosen, chosen)] + 1e-9 * np.eye(len(chosen))
         weights = np.linalg.solve(ridged, gram[chosen, -1])
         variance = max(gram[-1, -1] - weights @ gram[chosen, -1], 0) / max(gram[0, 0], 1)
@@ -111,9 +111,17 @@ def _regressions(
         yield weights[0], terms, variance**0.5
 
 
-def _forward_selection(gram: FloatArray) -> list[int]:
-    """Add inputs to the intercept, which is first, while BIC falls. The target is last."""
+def _forward_selection(gram: FloatArray, lags: int) -> list[int]:
+    """Add inputs to the intercept, which is first, while the extended BIC falls.
+
+    The column's own lags come next, then the other columns, and the target is last.
+    """
     n = gram[0, 0]
+    others = len(gram) - 2 - lags
+    penalties = (
+        np.log(max(n, 2)) + np.r_[np.zeros(1 + lags), np.full(others, 2 * np.log(others + 1))]
+    )
+    least_shares = -np.expm1(-penalties / max(n, 2))
     chosen, left = [0], gram.copy()
     while n > 8 * len(chosen):
         pivot = left[chosen[-1]].copy()
@@ -121,7 +129,8 @@ def _forward_selection(gram: FloatArray) -> list[int]:
         variances = np.diag(left)[:-1]
         is_new = variances > 1e-9 * np.diag(gram)[:-1]
         gains = np.where(is_new, left[-1, :-1] ** 2 / np.where(is_new, variances, 1), 0)
-        if gains.max() <= max(left[-1, -1], 1e-9 * gram[-1, -1]) * -np.expm1(-np.log(n) / n):
+        gains -= least_shares * max(left[-1, -1], 1e-9 * gram[-1, -1])
+        if gains.max() <= 0:
             break
         chosen.append(int(gains.argmax()))
     return chosen

@@ -19,7 +19,7 @@ from entrospan.detection._stages import applied, empirical_marginals, symmetric_
 from entrospan.detection._tails import NEVER, exponential_tail, student_tail
 from entrospan.detection._trend import Trend
 
-_FOLDS = 5
+_FOLDS = 10
 _OVERLAP = 4  # windows that share each row
 _MOST_WINDOWS = 8000
 _MOST_FITTED_ROWS = 50_000  # for a whitening and a table of 512 knots
@@ -45,15 +45,15 @@ def fit_recording(
         unseen = _transform(recording, own_prediction, fold, plan.seed)
         measured.append(calibration.measure(unseen, recording, own_starts.tolist(), plan.workers))
 
-    overlap = max(plan.window / stride, 1)
+    overlap = -(-plan.window // stride)
     combined = np.concatenate([each for each, _ in measured])
     charts = []
     for name in ("level", "innovation_mean", "innovation_log_power"):
         values = np.concatenate([each[name] for _, each in measured]).T
         if name == "level":
             tails = [
-                _level_tail(column, trend, starts, plan.window, overlap)
-                for column, trend in zip(values, trends, strict=True)
+                _level_tail(levels, trend, starts, plan.window, overlap)
+                for levels, trend in zip(values, trends, strict=True)
             ]
         else:
             tails = [student_tail(column, overlap) for column in values]
@@ -95,7 +95,7 @@ def _transform(
 
 
 def _level_tail(
-    levels: FloatArray, trend: Trend, starts: IndexArray, window: int, overlap: float
+    levels: FloatArray, trend: Trend, starts: IndexArray, window: int, overlap: int
 ) -> _core.Table:
     if trend.wanders:
         return NEVER

@@ -15,6 +15,7 @@ from entrospan._data.serial import correlation_times
 
 WANDERING_RANGES = 9  # beyond the recorded ones, so ten from anywhere among them
 
+_OVERLAP_GAIN = 1.6  # overlapping windows tell a tail better than disjoint ones
 _TAIL_SHARE = 0.25
 _LEAST_TAIL_INDEX = 0.15  # as among the largest of some thousand normal values
 _MOST_EXTREMES = 25
@@ -25,40 +26,50 @@ _SCORES = np.sinh(np.r_[np.linspace(0, 3, 31), np.linspace(3.25, 6, 12), 7:24:2.
 NEVER = _core.Table([0, 1], [0, 0])
 
 
-def independent_count(values: FloatArray, overlap: float) -> float:
+def markov_count(values: FloatArray, apart: int = 1) -> float:
+    """Return how many independent values there are, if those `apart` form an AR(1) series."""
+    centred = values - np.nanmean(values)
+    centred = np.nan_to_num(centred / max(np.nanmax(np.abs(centred)), 1e-300))
+    products = centred[apart:] * centred[:-apart]
+    count = np.isfinite(values).sum() / apart
+    correlation = products.sum() / max(np.count_nonzero(products), 1) * count * apart
+    correlation /= max(centred @ centred, 1e-300)
+    correlation = np.clip(correlation + (1 + 3 * correlation) / count, 0, 1)  # Kendall's bias
+    return float(count * (1 - correlation) / (1 + correlation))
+
+
+def independent_count(values: FloatArray, overlap: int) -> float:
     """Return how many independent windows the values are worth, if `overlap` share each row."""
-    time = float(correlation_times(values[:, np.newaxis])[0])
-    return max(np.isfinite(values).sum() / max(time, overlap), 2)
+    # Summing correlations sees a faint, long memory, but is too hopeful if there are few windows.
+    summed = np.isfinite(values).sum() / correlation_times(values[:, np.newaxis])[0]
+    return max(min(markov_count(values, overlap), summed) + 1, 1.8)
 
 
-def student_tail(
-    values: FloatArray, overlap: float, cycle: FloatArray | None = None
-) -> _core.Table:
+def student_tail(values: FloatArray, overlap: int, cycle: FloatArray | None = None) -> _core.Table:
     """Return two-sided prediction limits, around any phase of a `cycle` that the values follow."""
     phases = np.zeros(1)
     if cycle is not None:
         values, phases = values - cycle, np.quantile(cycle, np.linspace(0, 1, 9))
-    count = independent_count(values, overlap)
-    values = values[np.isfinite(values)]
-    if len(values) < 2 or np.ptp(values) <= 1e-13 * abs(values[0]):
+    known = values[np.isfinite(values)]
+    if len(known) <= overlap or np.ptp(known) <= 1e-13 * abs(known[0]):
         return NEVER
-    centre = values.mean()
-    reach = np.abs(values - centre).max()
-    squares = np.square((values - centre) / reach)
+    count, centre = independent_count(values, overlap), known.mean()
+    reach = np.abs(known - centre).max()
+    squares = np.square((known - centre) / reach)
     kurtosis = np.square(squares).mean() / squares.mean() ** 2 - 3
-    freedom = min(FREE * count - 1, 4 + 6 / max(kurtosis, 1e-9))
     scale = reach * np.sqrt(squares.mean() * (count + 1) / (count - 1))
-    scores = np.r_[
-        phases[0] / scale - _SCORES[::-1], phases.mean() / scale, phases[-1] / scale + _SCORES
-    ]
-    apart = scores[:, np.newaxis] - phases / scale
-    nearer = np.minimum(*(special.stdtr(freedom, side * apart).mean(axis=1) for side in (-1, 1)))
-    return _table(centre + scale * scores, 2 * nearer)
+    # The degrees of freedom allow for few windows, or else for heavy tails.
+    freedom = min(count - 1, 4 + 6 / max(kurtosis, 1e-9))
+    phases = phases / scale
+    scores = np.r_[phases[0] - _SCORES[::-1], phases.mean(), phases[-1] + _SCORES]
+    apart = scores[:, np.newaxis] - phases
+    sides = [special.stdtr(freedom, side * apart).mean(axis=1) for side in (-1, 1)]
+    return _table(centre + scale * scores, 2 * np.minimum(*sides))
 
 
-def exponential_tail(values: FloatArray, overlap: float) -> _core.Table:
+def exponential_tail(values: FloatArray, overlap: int) -> _core.Table:
     """Return ranks in the bulk, and above it an exponential tail of uncertain scale (Lomax)."""
-    count = FREE * _TAIL_SHARE * independent_count(values, overlap)
+    count = _OVERLAP_GAIN * _TAIL_SHARE * independent_count(values, overlap)
     shares = np.linspace(1, _TAIL_SHARE, 16)
     bulk = np.quantile(values, 1 - shares)
     # The omnibus is a log of odds, so under an exact null its scale is 1.
@@ -107,6 +118,3 @@ def _table(x: FloatArray, pvalues: FloatArray) -> _core.Table:
     if len(knots) < 2:
         return NEVER
     return _core.Table(knots, -np.log(np.clip(pvalues[first], 1e-300, 1)))
-
-
-FREE = 1.5

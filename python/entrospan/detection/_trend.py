@@ -8,10 +8,10 @@ import numpy as np
 from scipy import fft
 
 from entrospan._data.arrays import FloatArray
-from entrospan.detection._tails import independent_count
+from entrospan.detection._tails import markov_count
 
 # These were chosen on the `generated` and `recorded` tables of bench/streams.py.
-_PIECES = 200  # a column is judged by the means of so many stretches
+_PIECES = 100  # a column is judged by the means of so many stretches
 _LEAST_LEVELS = 8  # if they are worth fewer independent ones, it wanders
 _LEAST_CYCLES = 2.5
 _HARMONICS = 3
@@ -47,8 +47,8 @@ def trend_of(column: FloatArray) -> Trend:
         if np.nansum(left**2) < (1 - _EXPLAINED) * np.sum(centred**2):
             places = (np.arange(len(column)) + 0.5) / size - 0.5
             cycle = unit * _waves(places * peak / padded) @ weights
-            return Trend(independent_count(left, 1) < _LEAST_LEVELS / 2, cycle)
-    return Trend(independent_count(np.where(is_known, centred, np.nan), 1) < _LEAST_LEVELS)
+            return Trend(markov_count(left) < _LEAST_LEVELS / 2, cycle)
+    return Trend(markov_count(means) < _LEAST_LEVELS)
 
 
 def _waves(turns: FloatArray) -> FloatArray:
