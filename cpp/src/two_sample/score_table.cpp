@@ -93,10 +93,10 @@ ScoreTable::Lanes<float> ScoreTable::Tile::signed_deviances(const Subsets& subse
   Lanes<float> deviances{};
   for (std::size_t k = 0; k < kLanes; ++k) {
     const float z = (static_cast<float>(sums[k]) - means[k]) * scales[k];
-    // As in Bernstein's inequality: a plain z^2 would let the rarest values rule the maximum. The
-    // divisor is max(1 + skew z / 3, 1/2), without a branch.
-    const float excess = 0.5F + skews[k] * z / 3;
-    deviances[k] = z * std::abs(z) / (0.5F + 0.5F * (excess + std::abs(excess)));
+    // Close to the deviance of a Poisson count as skewed: a plain z^2 would let the rarest values
+    // rule the maximum. The root is of max(1 + 2 skew z / 3, 1/4), without a branch.
+    const float excess = 0.75F + 2 * skews[k] * z / 3;
+    deviances[k] = z * std::abs(z) / std::sqrt(0.25F + (excess + std::abs(excess)) / 2);
   }
   return deviances;
 }

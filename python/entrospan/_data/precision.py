@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -52,44 +53,46 @@ def at_common_precision(
     NaN stays, and so do columns that are rounded alike. `steps` states each column's grid, with 0
     for none and NaN where the values must show it.
     """
-    pool = np.vstack([first, second]).T.copy()
+    pool = np.empty((first.shape[1], len(first) + len(second)))
+    np.concatenate([first.T, second.T], axis=1, out=pool)
     samples = pool[:, : len(first)], pool[:, len(first) :]
     steps = np.full(len(pool), np.nan) if steps is None else steps
     with np.errstate(all="ignore"):
         for dtype in (np.float32, np.float16):
-            for narrow, wide in (samples, samples[::-1]):
+            for narrow, wide in permutations(samples):
                 for j in _stored_as(dtype, narrow):
                     stored = wide[j].astype(dtype)
                     np.copyto(wide[j], stored, where=np.isfinite(stored))
-        pooled = _Gaps.of(pool)
-        for j in np.flatnonzero(pooled.has_ties & (pooled.relative <= _PRINTING_ERROR)):
-            _merge_versions(pool[j])
-        for coarse, fine in (samples, samples[::-1]):
-            own = _Gaps.of(coarse)
-            is_sparser = (own.least > 1.5 * pooled.least) | (own.relative > 1.5 * pooled.relative)
-            for j in np.flatnonzero(own.has_ties & is_sparser & np.isnan(steps)):
-                if grid := _coarser_grid(_present(coarse[j]), _present(fine[j])):
-                    _round_both(coarse[j], fine[j], grid, rng)
+        _align_ties(pool, len(first), np.isnan(steps), rng)
         for j in np.flatnonzero((steps > 0) & np.isfinite(pool).any(axis=1)):
             _round_as_stated(samples[0][j], samples[1][j], steps[j], rng)
     return np.ascontiguousarray(samples[0].T), np.ascontiguousarray(samples[1].T)
 
 
-class _Gaps(NamedTuple):
-    """The least gap between each column's values, which clears most columns at a glance."""
+def _align_ties(
+    pool: FloatArray, split: int, may_round: NDArray[np.bool_], rng: np.random.Generator
+) -> None:
+    """Precision shows only in ties, and the least gaps clear most tied columns at a glance."""
+    ordered = np.sort(pool)
+    tied = np.flatnonzero((ordered[:, 1:] == ordered[:, :-1]).any(axis=1))
+    pooled = _least_gaps(ordered[tied])
+    for j in tied[pooled[1] <= _PRINTING_ERROR]:
+        _merge_versions(pool[j])
+    for coarse, fine in permutations(np.hsplit(pool, [split])):
+        ordered = np.sort(coarse[tied])
+        has_ties = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
+        is_sparser = (_least_gaps(ordered) > 1.5 * pooled).any(axis=0)
+        for j in tied[has_ties & is_sparser & may_round[tied]]:
+            if grid := _coarser_grid(_present(coarse[j]), _present(fine[j])):
+                _round_both(coarse[j], fine[j], grid, rng)
 
-    least: FloatArray
-    relative: FloatArray
-    has_ties: NDArray[np.bool_]
 
-    @classmethod
-    def of(cls, columns: FloatArray) -> _Gaps:
-        ordered = np.sort(columns, axis=1)
-        gaps = np.diff(ordered, axis=1)
-        has_ties = (gaps == 0).any(axis=1)
-        gaps[~(gaps > 0)] = np.inf
-        relative = np.fmin.reduce(gaps / np.abs(ordered[:, 1:]), axis=1, initial=np.inf)
-        return cls(gaps.min(axis=1, initial=np.inf), relative, has_ties)
+def _least_gaps(ordered: FloatArray) -> FloatArray:
+    """Return each sorted line's least gap between two values: outright, and relative to them."""
+    gaps = np.diff(ordered)
+    gaps[~(gaps > 0)] = np.inf
+    both = gaps, gaps / np.abs(ordered[:, 1:])
+    return np.array([np.fmin.reduce(each, axis=1, initial=np.inf) for each in both])
 
 
 def _present(values: FloatArray) -> FloatArray:

@@ -138,7 +138,7 @@ def _omnibus(
     before, after = merged(exchangeable_units(points, len(old.points), time_series, rng), rng)
     order = rng.permutation(len(before) + len(after))  # so that no tie is broken by its sample
     pool = Pool(points[np.vstack([before, after])[order].ravel()], old.levels, rng, workers)
-    if len(pool.variables) == 0 and not pool.categorical:
+    if len(pool.variables) == 0:
         return HypothesisResult(0.0, 1.0, "", tuple(labels))
     counts_new = len(after) <= len(before)
     observed = np.flatnonzero((order >= len(before)) == counts_new)

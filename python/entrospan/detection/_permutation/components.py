@@ -11,15 +11,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from entrospan._data.arrays import IndexArray
-from entrospan.detection._permutation.pool import (
-    Floats,
-    Pool,
-    by_rank,
-    correlation_blocks,
-    runs,
-)
+from entrospan.detection._permutation.pool import Pool, by_rank, runs
+from entrospan.detection._permutation.regression import Floats, covariances
 
-_COMMON_VALUES, _MOST_VALUES = 24, 2048  # for each column, and in all
+_COMMON_VALUES, _COMMON_LEVELS, _MOST_VALUES = 24, 256, 2048  # in a column, a category, and all
 _PAIRS = 120
 _LANDMARKS = 48
 _CLUSTER_COUNTS, _CLUSTERED_ROWS, _LLOYD_STEPS = (3, 5, 8, 13), 4096, 3
@@ -34,9 +29,8 @@ class Scores(NamedTuple):
 
 def _whitened(pool: Pool) -> Iterator[Scores]:
     """For Hotelling's statistic, with a ridge: selecting rows moves them along the main axes."""
-    for block, correlations in correlation_blocks(pool.scores):
-        factor = np.linalg.cholesky(correlations + 0.3 * np.eye(len(block)))
-        yield Scores(np.linalg.inv(factor).astype(np.float32) @ block)
+    for part in pool.blocks:
+        yield Scores(_whiten(pool.scores[part], covariances(pool.scores[part]), ridge=0.3))
 
 
 def _levels(pool: Pool) -> Iterator[Scores]:
@@ -44,8 +38,7 @@ def _levels(pool: Pool) -> Iterator[Scores]:
 
 
 def _residual_levels(pool: Pool) -> Iterator[Scores]:
-    yield Scores(pool.rank_residuals, pool.owners)
-    yield Scores(pool.linear_residuals, pool.owners)
+    yield Scores(pool.residuals, np.tile(pool.owners, 2))
 
 
 def _spreads(pool: Pool) -> Iterator[Scores]:
@@ -53,24 +46,21 @@ def _spreads(pool: Pool) -> Iterator[Scores]:
 
 
 def _residual_spreads(pool: Pool) -> Iterator[Scores]:
-    yield Scores(pool.rank_residuals**2, pool.owners)
-    yield Scores(pool.linear_residuals**2, pool.owners)
+    yield Scores(pool.residuals**2, np.tile(pool.owners, 2))
 
 
 def _residual_tails(pool: Pool) -> Iterator[Scores]:
-    for residuals in (pool.rank_residuals, pool.linear_residuals):
-        yield Scores(np.maximum(residuals - 1, 0) ** 2, pool.owners)
-        yield Scores(np.minimum(residuals + 1, 0) ** 2, pool.owners)
+    for side in (1, -1):
+        yield Scores(np.maximum(side * pool.residuals - 1, 0) ** 2, np.tile(pool.owners, 2))
 
 
 def _products(pool: Pool) -> Iterator[Scores]:
     """For the pairs of variables that are most correlated in the pool."""
-    start, count = 0, _PAIRS
-    for block, correlations in correlation_blocks(pool.scores):
-        pairs = np.array(np.triu_indices(len(block), 1))
-        pairs = start + pairs[:, np.argsort(-np.abs(correlations[tuple(pairs)]))[:count]]
+    for part in pool.blocks:
+        strengths = np.abs(covariances(pool.scores[part]))
+        pairs = np.array(np.triu_indices(len(strengths), 1))
+        pairs = part.start + pairs[:, np.argsort(-strengths[tuple(pairs)])[:_PAIRS]]
         yield Scores(pool.scores[pairs[0]] * pool.scores[pairs[1]], pool.owners[pairs])
-        start += len(block)
 
 
 def _bands(pool: Pool) -> Iterator[Scores]:
@@ -93,7 +83,9 @@ def _values(pool: Pool) -> Iterator[Scores]:
     starts = starts[np.lexsort((-lengths, starts // pool.n))]
     columns = starts // pool.n
     places = np.arange(len(starts)) - np.searchsorted(columns, columns)
-    is_common = places < np.clip(_MOST_VALUES // len(pool.columns), 2, _COMMON_VALUES)
+    most = np.full(len(pool.columns), _COMMON_VALUES)
+    most[pool.categorical] = _COMMON_LEVELS
+    is_common = places < most.clip(max=max(_MOST_VALUES // len(most), 2))[columns]
     columns, values = columns[is_common], ordered.take(starts[is_common])
     lines = np.empty((len(columns), pool.n), bool)
     bounds = np.flatnonzero(np.diff(columns, prepend=-1, append=-1))
@@ -118,8 +110,12 @@ def _kernel_features(pool: Pool) -> Iterator[Scores]:
     kernel = 2 * points[:, chosen].T @ points - norms - norms[chosen, np.newaxis]
     kernel /= norms.mean()  # half of the mean squared distance
     np.exp(kernel.clip(-30, 0, out=kernel), out=kernel)
-    factor = np.linalg.cholesky(kernel[:, chosen] + 1e-2 * np.eye(len(chosen)))
-    yield Scores(np.linalg.inv(factor).astype(np.float32) @ kernel)
+    yield Scores(_whiten(kernel, kernel[:, chosen], ridge=0.01))
+
+
+def _whiten(lines: Floats, gram: NDArray[np.floating], ridge: float) -> Floats:
+    factor = np.linalg.cholesky(gram + ridge * np.eye(len(gram)))
+    return np.asarray(np.linalg.inv(factor).astype(np.float32) @ lines)
 
 
 def _clusters(pool: Pool) -> Iterator[Scores]:
@@ -142,17 +138,23 @@ def _isolation(pool: Pool) -> Iterator[Scores]:
     """How far a row's neighbours are, outright and as a local outlier factor."""
     rows, distances = pool.neighbours
     radii = distances[:, :5].mean(axis=1)
-    scores = np.log((np.arange(pool.n) + 0.5) / pool.n) ** 2
-    yield Scores(by_rank(-np.stack([radii, radii / radii[rows].mean(axis=1)]), scores))
+    places = by_rank(-np.stack([radii, radii / radii[rows].mean(axis=1)]), np.arange(pool.n) + 0.5)
+    yield Scores(np.log(places / pool.n) ** 2)
+    # A handful of gross rows would be lost in that sum.
+    yield Scores(places[0] < np.arange(2, 32)[:, np.newaxis])
 
 
 def neighbour_graph(pool: Pool, unit_size: int) -> sparse.csr_array:
     """Link units by their rows' neighbours. Near-copies, far closer than the rest, weigh most."""
     rows, distances = pool.neighbours
-    weights = np.rint(34 - 32 * distances / distances[:, -1:]).astype(np.int64).ravel()
-    starts, ends = np.arange(pool.n).repeat(rows.shape[1]) // unit_size, rows.ravel() // unit_size
-    weights[starts == ends] = 0
-    return sparse.csr_array((weights, (starts, ends)), shape=(pool.n // unit_size,) * 2)
+    units = pool.n // unit_size
+    ends = (rows // unit_size).reshape(units, -1)
+    weights = (34.5 - 32 * distances / distances[:, -1:]).astype(np.int64).reshape(units, -1)
+    weights[ends == np.arange(units)[:, np.newaxis]] = 0
+    starts = np.arange(units + 1) * ends.shape[1]
+    graph = sparse.csr_array((weights.ravel(), ends.ravel(), starts), shape=(units, units))
+    graph.sum_duplicates()
+    return graph
 
 
 class Component(NamedTuple):
@@ -185,8 +187,8 @@ COMPONENTS = (
     Component(_residual_spreads, "total", 1, "correlation", 2),
     Component(_residual_tails, "largest", 3, "correlation", 2),
     Component(_products, "largest", 1, "correlation", 2),
-    Component(_isolation, "largest", 2, "spread", 3),
-    Component(_clusters, "largest", 2, "share", 3),
-    Component(_kernel_features, "norm", 4, "structure", 4),
     Component(_isolation, "edges", 2, "clump", 3),
+    Component(_isolation, "largest", 2, "spread", 4),
+    Component(_clusters, "largest", 2, "share", 5),
+    Component(_kernel_features, "norm", 4, "structure", 6),
 )

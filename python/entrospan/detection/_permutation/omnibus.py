@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 import numpy as np
 
 from entrospan._data.arrays import FloatArray, IndexArray
 from entrospan.detection._permutation.components import COMPONENTS
-from entrospan.detection._permutation.pool import Floats
+from entrospan.detection._permutation.regression import Floats
 from entrospan.detection._permutation.relabelling import Relabeller
 
 # After each share of the relabellings, stop if the p-value is above a bound. The bounds fall, so
@@ -61,12 +63,17 @@ def _minus_log_pvalues(statistics: Floats) -> FloatArray:
 def cause_of(relabeller: Relabeller, evidence: FloatArray, counts_new: bool) -> str:
     """Name the change. `counts_new` says whether the observed subset is the new sample."""
     is_plain = evidence >= min(_PLAIN_EVIDENCE, evidence.max() - 1)
-    best = min(np.flatnonzero(is_plain), key=lambda i: (COMPONENTS[i].depth, -evidence[i]))
-    component = COMPONENTS[best]
-    if component.cause != "share":
-        return component.cause
-    deviances = relabeller.deviances(component)[0]
-    return "clump" if (deviances[np.abs(deviances).argmax()] > 0) == counts_new else "hole"
+    plain = list(compress(COMPONENTS, is_plain))
+    depth = min(component.depth for component in plain)
+    strongest = {}
+    for component in (each for each in plain if each.depth == depth):
+        deviance = max(relabeller.deviances(component)[0], key=abs, default=0)
+        cause = component.cause
+        if cause == "share":
+            cause = "clump" if (deviance > 0) == counts_new else "hole"
+        # A large shift empties bands and fills the tails too, so it wins a close call.
+        strongest[abs(deviance) * (2 if cause == "shift" else 1)] = cause
+    return strongest[max(strongest)]
 
 
 def ranked_columns(relabeller: Relabeller, count: int) -> IndexArray:

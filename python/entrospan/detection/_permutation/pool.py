@@ -5,10 +5,9 @@ Arrays have a line for each variable, so that sorting and summing run along memo
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cached_property
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,19 +16,24 @@ from scipy import special
 from entrospan import _core
 from entrospan._data.arrays import FloatArray, IndexArray
 from entrospan._data.scaling import ColumnScaling
-
-Floats: TypeAlias = NDArray[np.float32]
+from entrospan.detection._permutation.regression import (
+    Floats,
+    linear_residuals,
+    location_scale_residuals,
+    standardised,
+)
 
 _LEVELS_AS_VARIABLES = 12
 _NEIGHBOURS = 15
-# These keep the time linear in the input.
-_WIDEST_REGRESSION, _WIDEST_GRAPH, _LARGEST_GRAPH = 128, 64, 2**15
+# In variables, variables and rows. These keep the time linear in the input.
+_WIDEST_BLOCK, _WIDEST_GRAPH, _LARGEST_GRAPH = 128, 64, 2**15
 
 
 class Pool:
     """Both samples' rows, in random order. Each column becomes one or more numeric variables.
 
-    `owners` gives the column behind each variable. A constant column has none.
+    `owners` gives the column behind each variable. A constant column has none. Relations are
+    sought within `blocks` of the variables.
     """
 
     def __init__(
@@ -45,6 +49,7 @@ class Pool:
         self.variables, self.owners = as_variables(self.columns, self.categorical)
         self.rng = rng
         self._workers = workers
+        self.blocks = _even_slices(len(self.variables), _WIDEST_BLOCK)
 
     @cached_property
     def _ranks(self) -> NDArray[np.uint32]:
@@ -72,32 +77,25 @@ class Pool:
         return ColumnScaling.robust(points).apply(points).T.clip(-1e4, 1e4)
 
     @cached_property
-    def rank_residuals(self) -> Floats:
-        """Each variable given the others, for relations that are monotone."""
-        return self._residuals(self.scores)
+    def residuals(self) -> Floats:
+        """Normal scores of each variable given the others: first by ranks, and then by values.
+
+        Ranks follow any monotone relation, but would blur an exact linear one, such as a total.
+        """
+        values = standardised(self.scaled.clip(-8, 8).astype(np.float32))
+        lines = [location_scale_residuals(self.scores[part]) for part in self.blocks]
+        lines += [linear_residuals(values[part]) for part in self.blocks]
+        return by_rank(np.vstack(lines), special.ndtri((np.arange(self.n) + 0.5) / self.n))
 
     @cached_property
-    def linear_residuals(self) -> Floats:
-        """The same for linear relations, such as a total, which ranks would blur."""
-        return self._residuals(standardised(self.scaled.clip(-8, 8).astype(np.float32)))
-
-    def _residuals(self, lines: Floats) -> Floats:
-        normal, parts = special.ndtri((np.arange(self.n) + 0.5) / self.n), []
-        for block, correlations in correlation_blocks(lines):
-            ridge = 1e-3 + 0.1 * len(block) / self.n
-            precision = np.linalg.inv(correlations + ridge * np.eye(len(block)))
-            parts.append(by_rank(precision.astype(np.float32) @ block, normal))
-        return np.vstack(parts)
-
-    @cached_property
-    def neighbours(self) -> tuple[IndexArray, FloatArray]:
+    def neighbours(self) -> tuple[NDArray[np.uint32], Floats]:
         """Each row's nearest rows and their distances, within its part of a very large pool."""
         points = self.scaled.T
         if points.shape[1] > _WIDEST_GRAPH:
             points = points @ self.rng.normal(size=(points.shape[1], _WIDEST_GRAPH))
         points = untied(points, self.rng)
         k = min(_NEIGHBOURS, self.n - 1)
-        rows, distances = np.empty((self.n, k), np.int64), np.empty((self.n, k))
+        rows, distances = np.empty((self.n, k), np.uint32), np.empty((self.n, k), np.float32)
         for part in _even_slices(self.n, _LARGEST_GRAPH):
             order, lengths, lists = _core.nearest_neighbours(points[part], k, self._workers)
             order += part.start
@@ -121,7 +119,7 @@ def as_variables(columns: FloatArray, categorical: list[int]) -> tuple[FloatArra
         levels = np.argsort(-counts, kind="stable")[:_LEVELS_AS_VARIABLES]
         levels = levels[counts[levels] > 1][: 1 if np.count_nonzero(counts) == 2 else None]
         lines += [(j, columns[j] == level) for level in levels]
-    variables = np.vstack([numbers, *(line for _, line in lines)])
+    variables = np.vstack([numbers, *(line for _, line in lines)]) if lines else numbers
     owners = np.array([*range(len(columns)), *(j for j, _ in lines)])
     varies = variables.min(axis=1) < variables.max(axis=1)
     return variables[varies], owners[varies]
@@ -135,7 +133,7 @@ def runs(ordered: FloatArray) -> tuple[IndexArray, IndexArray]:
     return bounds[:-1], np.diff(bounds)
 
 
-def by_rank(lines: NDArray[np.floating], scores: FloatArray) -> Floats:
+def by_rank(lines: NDArray[np.floating], scores: NDArray[np.floating]) -> Floats:
     """Give each line's least value the first of the `scores`, and so on. Ties fall at random."""
     scored = np.empty(lines.shape, np.float32)
     np.put_along_axis(scored, np.argsort(lines), scores.astype(np.float32), axis=1)
@@ -145,19 +143,6 @@ def by_rank(lines: NDArray[np.floating], scores: FloatArray) -> Floats:
 def untied(scaled: FloatArray, rng: np.random.Generator) -> FloatArray:
     """Dequantise slightly. Equal rows would all link to one of them, which drowns other edges."""
     return np.ascontiguousarray(scaled + 1e-5 * rng.random(scaled.shape))
-
-
-def standardised(lines: Floats) -> Floats:
-    centred = lines - lines.mean(axis=1, keepdims=True)
-    spreads = np.sqrt(np.einsum("ij,ij->i", centred, centred) / lines.shape[1])
-    return np.asarray(centred / np.maximum(spreads, 1e-12)[:, np.newaxis])
-
-
-def correlation_blocks(lines: Floats) -> Iterator[tuple[Floats, FloatArray]]:
-    """Yield standardised lines, in blocks if there are many, each with its correlation matrix."""
-    for part in _even_slices(len(lines), _WIDEST_REGRESSION):
-        block = lines[part]
-        yield block, (block @ block.T).astype(np.float64) / block.shape[1]
 
 
 def _even_slices(count: int, longest: int) -> list[slice]:

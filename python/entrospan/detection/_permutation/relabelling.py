@@ -8,7 +8,8 @@ from scipy import sparse
 from entrospan import _core
 from entrospan._data.arrays import IndexArray
 from entrospan.detection._permutation.components import COMPONENTS, Component, neighbour_graph
-from entrospan.detection._permutation.pool import Floats, Pool
+from entrospan.detection._permutation.pool import Pool
+from entrospan.detection._permutation.regression import Floats
 
 _BATCH = 1024
 _READINGS = ("largest", "total", "norm")  # in the core's order

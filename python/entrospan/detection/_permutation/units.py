@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from entrospan._data.arrays import FloatArray, IndexArray
 from entrospan._data.copies import copy_groups
 from entrospan._data.serial import TimeSeries, memory_of
+from entrospan.detection._permutation.pool import runs
 
 _ENOUGH_UNITS = 128  # in the smaller sample; relabelling more of them adds cost but no power
 _LARGEST_RATIO, _ALWAYS_READ = 50, 50_000  # more rows in the larger sample add 1% to a z-score
-_RARE_REPEATS = 8
+_RARE_REPEATS = 16  # a row that recurs more often is a common value
 # Chosen on `recordings` in bench/drift.py. A gap and a block are measured in memories.
 _GAP, _BLOCK, _LEAST_BLOCKS = 0.85, 2, 6
 
@@ -105,10 +106,38 @@ def _shared_memory(samples: list[FloatArray], time_series: TimeSeries) -> float:
     if time_series != "auto":
         return max(memory_of(sample, time_series) for sample in samples)
     short, long = sorted(samples, key=len)
-    in_long = memory_of(long)
+    in_long = _memory_beyond_sorting(long)
     if 2 * len(short) < len(long):
         return in_long
-    in_short = memory_of(short)
+    in_short = _memory_beyond_sorting(short)
     if (in_long > 1) == (in_short > 1):
         return (in_long + in_short) / 2
     return min(max(in_long, in_short), memory_of(short if in_long > 1 else long, True))
+
+
+def _memory_beyond_sorting(points: FloatArray) -> float:
+    """Sorting leaves the rows' own order only where all its keys tie, so look for memory there.
+
+    A stream's rising column may be its clock. Here that would be a difference between the samples
+    in any case, unless it only counts the rows.
+    """
+    while (memory := memory_of(points)) > 1:
+        lines = (np.where(np.isnan(line), np.inf, line) for line in points.T)
+        key = next(filter(_is_sort_key, lines), None)
+        if key is None:
+            break
+        starts, lengths = runs(key[np.newaxis])
+        points = points[starts[lengths.argmax()] :][: lengths.max()]
+    return memory
+
+
+def _is_sort_key(line: FloatArray) -> bool:
+    changes = np.count_nonzero(line[1:] != line[:-1])
+    if changes == 0 or changes >= len(np.unique(line)):
+        return False
+    if 4 * changes < len(line) and (line == np.rint(line)).all():
+        return True  # labels, which may be grouped in any order
+    steps = np.diff(line[np.isfinite(line)] / 2)
+    is_monotone = (steps >= 0).all() or (steps <= 0).all()
+    is_counter = changes == len(line) - 1 and np.allclose(steps, steps[:1], rtol=0.01, atol=0)
+    return bool(is_monotone and not is_counter)
