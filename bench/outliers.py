@@ -175,15 +175,27 @@ def parts(options: Namespace) -> None:
         "no penalty for a broken relation": patch.object(_table, "_BREACH_WEIGHT", 0),
         "no balancing": patch.object(_space, "_BALANCE_ROUNDS", 0),
     }
-    print_header("change", [*panels, ".npz files, AUC"] if labelled else panels)
+    print_header("change", [*panels, ".npz, AUC", "new rows, AUC"] if labelled else panels)
     for name, change in changes.items():
         with change:
             row = [
                 np.mean([correlation_given_share(scores_of(s), s.is_outlier) for s in panel])
                 for panel in panels.values()
             ]
-            areas = [roc_auc_score(~each.is_outlier, scores_of(each)) for each in labelled]
-        print_row(name, [*row, np.mean(areas)] if labelled else row, 3)
+            areas = [areas_of(each) for each in labelled]
+        print_row(name, [*row, *np.mean(areas, axis=0)] if labelled else row, 3)
+
+
+def areas_of(scene: Scene) -> list[float]:
+    """The AUC on the fitted rows, and on the others after a fit to half of the clean ones."""
+    is_clean = ~scene.is_outlier
+    is_known = is_clean & (np.random.default_rng(0).random(len(is_clean)) < 0.5)
+    detector = KMSTOutlierDetector(novelty=True).fit(scene.points[is_known])
+    new_scores = detector.score_samples(scene.points[~is_known])
+    return [
+        roc_auc_score(is_clean, scores_of(scene)),
+        roc_auc_score(is_clean[~is_known], new_scores),
+    ]
 
 
 def scores_of(scene: Scene) -> Points:

@@ -139,6 +139,11 @@ def test_auto_spares_awkward_clean_data(draw, d):
     assert KMSTOutlierDetector("auto").fit(x).contamination_ < 0.04
 
 
+def test_chance_clumps_of_uniform_data_are_no_signal():
+    samples = np.random.default_rng(0).random((40, 1500, 2))
+    assert max(KMSTOutlierDetector("auto").fit(x).contamination_ for x in samples) < 0.01
+
+
 def test_a_flag_does_not_outrank_real_outliers():
     rng = np.random.default_rng(0)
     x = np.column_stack([rng.normal(size=(2000, 2)), rng.random(2000) < 0.05])

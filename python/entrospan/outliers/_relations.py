@@ -52,7 +52,7 @@ class Relations:
     def residuals(self, points: FloatArray) -> FloatArray:
         """Return how many standard deviations each related column is off, given all the others."""
         # Unlike a matrix product, einsum gives a row the same bits in any batch.
-        return np.abs(np.einsum("ij,kj->ik", points - self._mean, self._weights))
+        return np.asarray(np.abs(np.einsum("ij,kj->ik", points - self._mean, self._weights)))
 
     def _breaches(self, worst: FloatArray, neighbours: IndexArray) -> FloatArray:
         suspects = np.flatnonzero(worst > self._tolerance)

@@ -109,10 +109,10 @@ def _clutter_cut(costs: FloatArray, probe_costs: FloatArray, least: float) -> _C
 
 
 def _is_valley(costs: FloatArray, cut: float) -> bool:
-    """Say whether costs are rarer around `cut` than in the middle of those beyond it."""
+    """Say whether few costs lie around `cut`, in a span that would hold half of those beyond it."""
     beyond = costs[costs > cut]
     if len(beyond) < _LEAST_BEYOND_VALLEY:
         return False
     lower, upper = np.quantile(beyond, [0.25, 0.75])
     around = np.sum(np.abs(costs - (cut + beyond.min()) / 2) <= (upper - lower) / 2)
-    return bool(upper > lower and around < _VALLEY * len(beyond))
+    return bool(upper > lower and around < _VALLEY * min(len(beyond), len(costs) - len(beyond)))
