@@ -137,7 +137,8 @@ def read_files(folder: Path | None, suffix: str) -> dict[str, Scene]:
 
 def files(options: Namespace) -> None:
     """AUC, with standardised columns for the peers; then Matthews correlation, unaided."""
-    print_header("file", ["ours", *PEERS, "ECOD", "auto", "deadwood", "share of clean rows lost"])
+    losses = ["clean rows lost, auto", "clean rows lost, deadwood"]
+    print_header("file", ["ours", *PEERS, "ECOD", "auto", "deadwood", *losses])
     for suffix in (".npz", ".csv"):
         rows = []
         for name, scene in read_files(options.data, suffix).items():
@@ -145,8 +146,10 @@ def files(options: Namespace) -> None:
             ours = KMSTOutlierDetector("auto").fit(scene.points)
             scores = [ours.scores_, *peer_scores(x), -ECOD().fit(x).decision_scores_]
             areas = [roc_auc_score(is_clean, each) for each in scores]
-            lost = 1 - ours.support_[is_clean].mean()
-            rows.append(print_row(name, [*areas, *correlations(scene, [])[:2], lost], 3))
+            kept = [ours.support_, deadwood.Deadwood().fit_predict(scene.points) >= 0]
+            unaided = [matthews_corrcoef(is_clean, each) for each in kept]
+            lost = [1 - each[is_clean].mean() for each in kept]
+            rows.append(print_row(name, [*areas, *unaided, *lost], 3))
         if rows:
             print_row(f"mean of {len(rows)}", np.mean(rows, axis=0), 3)
 

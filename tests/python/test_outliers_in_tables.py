@@ -153,6 +153,15 @@ def test_a_flag_does_not_outrank_real_outliers():
     assert rejected[x[:, 2] == 1].mean() < 0.1
 
 
+def test_a_stray_level_of_a_coarse_column_is_an_outlier():
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.normal(size=2000), rng.random(2000) < 0.2, rng.integers(1, 6, 2000)])
+    new = [[0, 1, 5], [0, 2, 3], [0, 0, 9]]
+    assert KMSTOutlierDetector(0.01, novelty=True).fit(x).predict(new).tolist() == [1, -1, -1]
+    reasons = KMSTOutlierDetector(0.01).fit(np.vstack([new, x])).explain()
+    assert (reasons[1], reasons[2]) == ((1,), (2,))
+
+
 @pytest.mark.parametrize("copies", [1000, 1700])
 def test_the_commonest_row_is_kept_and_hides_nothing(copies):
     x = np.random.default_rng(0).normal(size=(2000, 10))

@@ -22,13 +22,13 @@ _SIGNIFICANT = 5.0
 _LEAST_CAUGHT = 0.4  # of the probes: further out, the last point of any tail would look best
 _CLEAR = 0.6  # a best cut that catches fewer is on a tail's slope
 _FAR_END = 0.2  # of the probes
-_EVEN = 0.9
+_EVEN = 0.9  # of the rows that even clutter would put at that end
 _LEAST_CLUTTER = 2.5  # rows
 _LEAST_CORRELATION = 0.67
 
-_INNER_TRIM = 0.025
+_INNER_TRIM = 0.025  # of the rows, at each end of each column
 _LEAST_INNER_CORRELATION = 0.8
-_VALLEY = 0.4
+_VALLEY = 0.4  # of the rows on the cut's smaller side
 _LEAST_BEYOND_VALLEY = 24  # rows
 
 _SPARSER = 15.0  # than the median row

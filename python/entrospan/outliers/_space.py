@@ -36,6 +36,7 @@ _MAX_STRETCH = 4.0
 
 _NEAREST = 3  # about the length of a tree's edge away
 _FINE = 0.5  # a step below this share of that length is as good as continuous
+_RARE = 0.002  # of the rows, at each end of a coarse column
 
 _PROBES = 768
 
@@ -65,13 +66,15 @@ class TableSpace:
         # A step wider than a neighbourhood would cut the rows into layers, and the rarer layers
         # would pass for outliers. So flags, ratings and counts are shrunk until their layers touch.
         self._stretch: FloatArray = radius / np.maximum(steps, radius)
+        self._shrunk = np.flatnonzero(steps > radius)
+        self._usual_range = np.quantile(self._sample, [_RARE, 1 - _RARE], axis=0)[:, self._shrunk]
         if self.dim <= _BALANCE_MAX_DIM and len(thin) >= 8 * _NEIGHBOURS:
             self._stretch *= _balancing_stretch(thin * self._stretch, is_continuous)
         self.steps = steps * self._stretch
-        return replace(distinct, points=distinct.points * self._stretch)
+        return replace(distinct, points=self._stretched(distinct.points))
 
     def embed(self, points: FloatArray) -> FloatArray:
-        return self._scaled(points) * self._stretch
+        return self._stretched(self._scaled(points))
 
     def probes(self, trim: float, rng: np.random.Generator) -> FloatArray:
         """Draw evenly from the rows' box, with the share `trim` cut off each side of each column.
@@ -82,9 +85,15 @@ class TableSpace:
         low, high = np.quantile(self._sample, [trim, 1 - trim], axis=0)
         even = rng.uniform(low, high, rows.shape)
         is_discrete = np.take_along_axis(self._is_discrete, rows, axis=0)
-        return (
-            np.where(is_discrete, np.take_along_axis(self._sample, rows, 0), even) * self._stretch
-        )
+        observed = np.take_along_axis(self._sample, rows, axis=0)
+        return self._stretched(np.where(is_discrete, observed, even))
+
+    def _stretched(self, scaled: FloatArray) -> FloatArray:
+        """Beyond its usual values a coarse column is not shrunk, so a stray value stays far."""
+        stretched, coarse = scaled * self._stretch, scaled[:, self._shrunk]
+        usual = coarse.clip(*self._usual_range)
+        stretched[:, self._shrunk] = usual * self._stretch[self._shrunk] + (coarse - usual)
+        return stretched
 
     def _scaled(self, points: FloatArray) -> FloatArray:
         scaled, constant = self._scaling.apply(points), self.is_constant
