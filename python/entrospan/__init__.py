@@ -10,7 +10,16 @@ from entrospan.detection import (
     goodness_of_fit,
     two_sample_test,
 )
-from entrospan.estimators import Estimate, renyi_divergence, renyi_entropy, renyi_mutual_information
+from entrospan.estimators import (
+    Estimate,
+    bayes_error_bounds,
+    intrinsic_dimension,
+    mutual_information_scores,
+    pairwise_mutual_information,
+    renyi_divergence,
+    renyi_entropy,
+    renyi_mutual_information,
+)
 from entrospan.trees import PruningPath, SpanningTree, emst, kmst, pruning_path, tree_lengths
 
 __all__ = [
@@ -20,10 +29,14 @@ __all__ = [
     "HypothesisResult",
     "PruningPath",
     "SpanningTree",
+    "bayes_error_bounds",
     "emst",
     "goodness_of_fit",
     "instruction_set",
+    "intrinsic_dimension",
     "kmst",
+    "mutual_information_scores",
+    "pairwise_mutual_information",
     "pruning_path",
     "reference",
     "renyi_divergence",

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import stats
+from scipy import integrate, signal, stats
+from sklearn import datasets
 
 import entrospan as es
 from entrospan.reference import Gaussian, Uniform
@@ -36,13 +37,149 @@ def test_rounding_and_repeats_do_not_move_the_value(estimate, order):
         assert estimate(x, order=order, **options).value == pytest.approx(expected, abs=0.04)
 
 
-def test_a_few_rows_stuck_at_one_value_are_left_out():
+def significant(x, digits):
+    return np.array([float(f"{value:.{digits}g}") for value in x])
+
+
+Z, U = np.random.default_rng(1).normal(size=20_000), np.random.default_rng(2).random(20_000)
+ROUNDINGS = {  # each with what it adds to the entropy of Z
+    "coarse step": (Z.round(), 0),
+    "significant digits": (significant(np.exp(Z), 2), 0),
+    "float16": (Z.astype("f2"), 0),
+    "converted units": (((9 * Z).round() / 1.8).round(1), np.log(5)),
+    "logged counts": (np.log(np.exp(4 + Z / 2).round()), -np.log(2)),
+    "mixed steps": (np.where(U < 0.5, Z.round(1), Z.round(2)), 0),
+    "heaps": (np.where(U < 0.85, (2 * Z).round(), (2 * Z).round(2)), np.log(2)),
+}
+
+
+@pytest.mark.parametrize(("x", "added"), ROUNDINGS.values(), ids=ROUNDINGS)
+def test_the_entropy_behind_any_rounding(x, added):
+    truth = stats.norm.entropy() + added
+    assert es.renyi_entropy(x, order=1).value == pytest.approx(truth, abs=0.05)
+
+
+def test_coarse_cells_of_correlated_columns():
+    cov = [[1, 0.95], [0.95, 1]]
+    x = (X @ np.linalg.cholesky(cov).T).round()
+    truth = stats.multivariate_normal(cov=cov).entropy()
+    assert es.renyi_entropy(x, order=1).value == pytest.approx(truth, abs=0.1)
+    assert es.renyi_divergence(x, Gaussian([0, 0], cov), order=1).value == pytest.approx(
+        0, abs=0.03
+    )
+
+
+def test_stuck_rows_are_left_out_of_an_entropy_up_to_one_in_a_hundred():
     x = X.copy()
+    x[:40, 0] = 0.123456
+    assert es.renyi_entropy(x).value == pytest.approx(es.renyi_entropy(X[40:]).value, abs=1e-3)
     x[:200, 0] = 0.123456
-    assert es.renyi_entropy(x, order=1).value == es.renyi_entropy(X[200:], order=1).value
+    with pytest.raises(ValueError, match=r"column 0 .*0\.123456 appears 200 times, in 5\.0%"):
+        es.renyi_entropy(x)
 
 
-def test_rows_may_come_in_any_order():
+def test_an_atom_is_outside_a_distribution_and_part_of_a_sample():
+    x, y = (
+        np.where(U[:4000, None] < share, 0.5, z) for share, z in ((0.3, X), (0.1, X[::-1, ::-1]))
+    )
+    assert_allclose(
+        es.renyi_divergence(x, NORMAL, order=[0.5, 1]).value, [-np.log(0.7), np.inf], atol=0.03
+    )
+    truth = stats.entropy([0.3, 0.7], [0.1, 0.9])
+    assert es.renyi_divergence(x, y, order=1).value == pytest.approx(truth, abs=0.03)
+
+
+def test_repeats_are_weights():
+    rng = np.random.default_rng(1)
+    proposal = 2 * rng.normal(size=(20_000, 2))
+    weights = np.exp(-3 / 8 * (proposal**2).sum(axis=1))
+    draws = rng.choice(proposal, 10_000, p=weights / weights.sum())
+    assert es.renyi_entropy(draws, order=1).value == pytest.approx(
+        np.log(2 * np.pi * np.e), abs=0.08
+    )
+    for reference in (NORMAL, X):
+        assert es.renyi_divergence(draws, reference).value == pytest.approx(0, abs=0.01)
+    assert es.renyi_entropy(X[:50].repeat(20, axis=0)).value == es.renyi_entropy(X[:50]).value
+
+
+@pytest.mark.parametrize("name", sorted(set(ESTIMATORS) - {"paper"}))
+@pytest.mark.parametrize("far", [30, 9999, 1e200])
+def test_a_few_gross_values_have_a_bounded_effect(name, far):
+    x = X + np.array([1, 0])
+    expected = ESTIMATORS[name](x).value
+    x[:4, 0] = far * np.array([1, -1, 1.1, 2])
+    assert ESTIMATORS[name](x).value == pytest.approx(expected, abs=0.02)
+
+
+def test_heavy_tails_against_a_light_reference():
+    root = integrate.quad(lambda v: np.sqrt(stats.cauchy.pdf(v) * stats.norm.pdf(v)), -12, 12)[0]
+    for seed in range(5):
+        x = np.random.default_rng(seed).standard_cauchy((5000, 2))
+        assert es.renyi_divergence(x, NORMAL).value == pytest.approx(-4 * np.log(root), abs=0.05)
+
+
+@each_estimator
+@pytest.mark.parametrize("digits", [1, 15])
+def test_the_order_of_the_rows_never_changes_a_value(estimate, digits):
+    x = np.vstack([X, X[:500]])[:, ::-1].cumsum(axis=1).round(digits)
+    expected = estimate(x)
+    grouped = estimate(x[x[:, 1].argsort()])
+    assert (grouped.value, grouped.standard_error) == (expected.value, expected.standard_error)
+
+
+def test_intervals_allow_for_memory():
+    covered = []
+    for seed in range(20):
+        noise = np.random.default_rng(seed).normal(size=(3200, 2)) * np.sqrt(1 - 0.95**2)
+        x = signal.lfilter([1], [1, -0.95], noise, axis=0)[200:]
+        for name, truth in (
+            ("entropy", np.log(2 * np.pi * np.e)),
+            ("information", 0),
+            ("divergence", 0),
+        ):
+            found, naive = (ESTIMATORS[name](x, order=1, time_series=s) for s in ("auto", False))
+            assert found.value == naive.value
+            covered.append(
+                [abs(each.value - truth) < 2 * each.standard_error for each in (found, naive)]
+            )
+    with_memory, without = np.mean(covered, axis=0)
+    assert with_memory > 0.85 > 0.6 > without
+    with pytest.raises(ValueError, match="time_series must be"):
+        es.renyi_entropy(X, time_series="yes")
+
+
+@pytest.mark.parametrize(
+    "load", [datasets.load_breast_cancer, datasets.load_diabetes, datasets.load_digits]
+)
+def test_random_halves_of_a_real_table_do_not_differ(load):
+    x = np.random.default_rng(0).permutation(load().data)
+    estimate = es.renyi_divergence(x[::2], x[1::2], order=[0.5, 1])
+    assert_allclose([estimate.value, estimate.standard_error], 0, atol=0.05)
+
+
+def test_samples_may_hold_categories_and_gaps():
+    def table(share, rows):
+        kind = np.where(U[rows] < share, "a", "b")
+        return pd.DataFrame({"kind": kind, "size": np.where(Z[rows] > 1, np.nan, Z[rows])})
+
+    estimate = es.renyi_divergence(table(0.75, slice(5000)), table(0.5, slice(5000, None)), order=1)
+    assert estimate.value == pytest.approx(stats.entropy([3, 1], [1, 1]), abs=0.02)
+
+
+def test_precision_alone_is_no_divergence():
+    x, y = np.split(X, 2)
+    for pair in ((x.round(1), y.round(1).astype("f4")), (x.round(), y)):
+        assert_allclose(es.renyi_divergence(*pair, order=[0.5, 1]).value, 0, atol=0.005)
+
+
+def test_a_sample_that_reaches_beyond_the_reference_gets_no_upper_end():
+    x, y = np.split(U, 2)
+    assert es.renyi_divergence(x + 2, y, order=[0.5, 1]).bounded.tolist() == [False, False]
+    assert es.renyi_divergence(1.1 * x, y, order=[0.5, 1]).bounded.tolist() == [True, False]
+    assert es.renyi_divergence(0.5 * x, y, order=[0.5, 1]).bounded.all()
+
+
+def test_clusters_may_alternate_row_by_row():
     x = np.random.default_rng(1).normal(size=(32_768, 2))
     x[::2] += 9
     expected = np.log(2 * np.pi * np.e) + np.log(2)
@@ -51,9 +188,9 @@ def test_rows_may_come_in_any_order():
 
 
 def test_a_rounded_variable_shares_its_whole_entropy_with_its_negative():
-    levels = np.random.default_rng(1).integers(4, size=8000)
-    estimate = es.renyi_mutual_information(levels, 3 - levels, order=1)
-    assert estimate.value == pytest.approx(np.log(4), abs=0.1)
+    levels = np.random.default_rng(1).integers(16, size=8000)
+    estimate = es.renyi_mutual_information(levels, 15 - levels, order=1)
+    assert estimate.value == pytest.approx(np.log(16), abs=0.1)
 
 
 def test_eight_bit_data():
@@ -116,20 +253,23 @@ def test_a_frames_columns_are_matched_by_name():
         es.renyi_divergence(x, y.rename(columns={"b": "c"}))
 
 
-@each_estimator
+@pytest.mark.parametrize("name", ["entropy", "paper", "divergence"])
 @pytest.mark.parametrize(
     ("x", "message"),
     [
-        (X[:5], "at least 8"),
         (np.column_stack([X[:, 0], np.ones(4000)]), r"column \S+ of .* is constant"),
         (np.column_stack([X[:, 0], 3 - 2 * X[:, 0]]), "linearly dependent"),
-        (X[:50].repeat(20, axis=0), "mostly repeated rows"),
-        (np.column_stack([X[:, 0], X[:, 1].clip(0)]), "on no grid .0 appears"),
     ],
 )
-def test_data_with_no_density_is_refused(estimate, x, message):
+def test_data_with_no_density_is_refused(name, x, message):
     with pytest.raises(ValueError, match=message):
-        estimate(x)
+        ESTIMATORS[name](x)
+
+
+@each_estimator
+def test_too_few_points_are_refused(estimate):
+    with pytest.raises(ValueError, match="at least 8"):
+        estimate(X[:5])
 
 
 def test_the_limits_are_named():
@@ -158,3 +298,22 @@ def test_awkward_shapes_give_finite_figures(seed):
     ):
         assert np.isfinite(estimate.value).all()
         assert (estimate.standard_error > 0).all()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_no_divergence_is_far_below_zero(seed):
+    rng = np.random.default_rng(seed)
+    n, d = rng.choice([20, 100, 600]), rng.choice([1, 2, 6])
+    spoil = [
+        lambda v: v.round(),
+        lambda v: v.clip(0),
+        lambda v: v > 1,
+        lambda v: np.exp(3 * v).cumsum(axis=1),
+        lambda v: v[rng.integers(n, size=n)],
+        lambda v: v + 20 * rng.integers(5, size=(n, 1)),
+    ][seed % 6]
+    x, y = (spoil(rng.normal(size=(n, d))) for _ in "xy")
+    for estimate in (es.renyi_divergence, es.renyi_mutual_information):
+        found = estimate(x, y, order=[0.1, 0.5, 1])
+        assert (found.value > -4 * found.standard_error).all()
+        assert (found.value > -10 * d / n).all()

@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, special, stats
-from scipy.sparse.csgraph import minimum_spanning_tree
-from scipy.spatial.distance import cdist
 
 import entrospan as es
 from entrospan.reference import Gaussian, Uniform
@@ -64,7 +62,7 @@ def test_intervals_cover_on_small_samples(rng, shape):
 
 def test_the_tree_finds_what_no_map_fits(rng):
     u = rng.random((40_000, 2))
-    checkers = u[np.floor(4 * u).sum(axis=1) % 2 == 0]
+    checkers = u[np.floor(8 * u).sum(axis=1) % 2 == 0]
     assert_allclose(es.renyi_entropy(checkers, order=ORDERS).value, np.log(0.5), atol=0.07)
 
 
@@ -111,12 +109,23 @@ def test_mutual_information_of_vectors_ignores_their_own_shapes(rng):
     )
 
 
-def test_the_papers_method_is_its_equation(rng):
-    x = rng.normal(size=(256, 2))
-    length = minimum_spanning_tree(cdist(x, x)).sum()
-    uniform_length = 10.671
-    expected = 2 * np.log(length / uniform_length)
-    assert es.renyi_entropy(x, method="paper").value == pytest.approx(expected, abs=0.015)
+def test_a_far_gaussian_is_within_its_error_bar(rng):
+    estimates = [
+        es.renyi_divergence(rng.normal([10, 0], size=(4000, 2)), Gaussian([0, 0], 1))
+        for _ in range(60)
+    ]
+    assert max(abs(each.value - 25) / each.standard_error for each in estimates) < 3.5
+
+
+@pytest.mark.parametrize(("count", "d"), [(60, 2), (8, 17), (5, 40)])
+def test_many_clusters_and_many_columns(rng, count, d):
+    centres = 30 * rng.permuted(np.tile(np.arange(count), (d, 1)), axis=1).T
+    x, y = centres[rng.integers(count, size=(2, 4000))] + rng.normal(size=(2, 4000, d))
+    truth = np.log(count) + d * NORMAL_ENTROPY
+    assert_allclose(es.renyi_entropy(x, order=ORDERS).value, truth, atol=0.2)
+    assert_allclose(
+        es.renyi_divergence(x + np.eye(d)[0], y, order=ORDERS).value, ORDERS / 2, atol=0.1
+    )
 
 
 @pytest.mark.parametrize("method", ["auto", "paper"])

@@ -12,10 +12,12 @@ from entrospan._data.arrays import FloatArray, IndexArray
 
 _NEIGHBOURS = 4
 _RARE_TIE = 0.02  # where fewer of the cells around a row are occupied, a repeat is a copy
+_EXCESS, _FULL = 2.5, 0.9  # with so many times too many repeats, only a full grid explains one
+_FOLLOWING = 0.3  # the share of two labels' rows, and of all rows, in which they agree
+_MOST_SAMPLED = 4096
 _ATOM_SHARE, _ATOM_EXCESS = 0.01, 10  # of the rows; times the usual count of a repeated row
 _LEAST_LEVELS = 8  # fewer values than this, or than the root of n, are categories
 _LABEL_ROWS = 8  # with fewer rows to each, whole numbers are more likely identifiers than labels
-_SAME_GAP = 0.1  # in logs; a twentieth of a continuous column's gaps are so close to the next
 
 
 def copy_groups(points: FloatArray) -> IndexArray:
@@ -48,14 +50,16 @@ def _are_atoms(counts: IndexArray) -> NDArray[np.bool_]:
 
 def _are_ties(cells: IndexArray, counts: IndexArray, levels: list[FloatArray]) -> NDArray[np.bool_]:
     """Mark the distinct rows, given as indices into `levels`, that chance could have repeated."""
-    is_repeated = counts > 1
+    n, is_repeated = counts.sum(), counts > 1
     sizes = np.array([len(each) for each in levels])
-    regularity = np.array([_regularity(each, counts.sum()) for each in levels])
-    is_grid = regularity > _SAME_GAP / 2 + 4 * np.sqrt(_SAME_GAP / 2 / sizes)
-    is_grid |= regularity > 0.5
-    # Labels that follow from one another leave most cells empty, and are ties all the same.
-    if len(cells) <= 2 * sizes.max() and counts.mean() > _LABEL_ROWS and regularity.min() > 0.5:
+    with np.errstate(all="ignore"):
+        log_gaps = [np.log(np.diff(each)).clip(None, 1e3) for each in levels]
+    is_few = sizes < max(_LEAST_LEVELS, math.sqrt(n))
+    is_full = is_few | np.array([_recurring(each, 1, 0.1) > len(each) / 2 for each in log_gaps])
+    if is_full.all() and np.log(sizes).sum() <= math.log(n):
         return is_repeated
+    # On a grid that is mostly empty, gaps still recur exactly.
+    is_grid = is_full | [_recurring(each, 8, 1e-3) > 1 + len(each) / 50 for each in log_gaps]
     if len(levels) > 1:
         is_grid &= sizes < len(cells)  # else it identifies the rows
     is_tie = is_repeated.copy()
@@ -63,23 +67,57 @@ def _are_ties(cells: IndexArray, counts: IndexArray, levels: list[FloatArray]) -
     for column in cells.T[~is_grid]:
         is_tie &= np.bincount(column)[column] > 1
     if is_tie.any():
-        is_crowded = _log_occupancies(cells, is_tie) > math.log(_RARE_TIE)
-        # If the grid explains most repeats it explains the rest: sparse tails have ties too.
-        is_tie[is_tie] = is_crowded | (is_crowded.sum() > is_repeated.sum() / 2)
+        is_tie[is_tie] = _are_crowded(cells, counts, is_tie)
+    if len(levels) > 1 and is_full.all() and sizes.max() * _LABEL_ROWS < n:
+        # Labels that mostly follow from one another leave most cells empty, and tie all the same.
+        totals = np.sort([np.bincount(column, counts)[column] for column in cells.T], axis=0)
+        follows = counts > _FOLLOWING * totals[1]
+        is_tie |= follows & (counts @ follows > _FOLLOWING * n)
     return is_tie
 
 
-def _regularity(levels: FloatArray, n: int) -> float:
-    """Return the share of gaps between the sorted `levels` that are as wide as the next."""
-    if len(levels) < max(_LEAST_LEVELS, math.sqrt(n)):
-        return 1.0
-    with np.errstate(all="ignore"):
-        return float(np.mean(np.abs(np.diff(np.log(np.diff(levels)))) < _SAME_GAP))
-
-
-def _log_occupancies(cells: IndexArray, chosen: NDArray[np.bool_]) -> FloatArray:
-    """Return the share of occupied cells in the box that holds each chosen row's neighbours."""
+def _are_crowded(
+    cells: IndexArray, counts: IndexArray, chosen: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Say which chosen rows have enough occupied cells around them for a tie to be likely."""
     places = cells.astype(np.float64)
-    k = min(_NEIGHBOURS + 1, len(cells))
-    around = places[_core.NeighbourIndex(places).query(places[chosen], k, 1)[1]]
-    return np.asarray(math.log(k) - np.log1p(np.ptp(around, axis=1)).sum(axis=1))
+    index, k = _core.NeighbourIndex(places), min(_NEIGHBOURS + 1, len(cells))
+    sides = np.ptp(places[index.query(places[chosen], k, 1)[1]], axis=1) + 1
+    log_occupancies = math.log(k) - np.log(sides).sum(axis=1)
+    if _are_too_many(cells, counts, index):
+        return np.asarray(log_occupancies > math.log(_FULL))
+    is_crowded = log_occupancies > math.log(_RARE_TIE)
+    # If the grid explains most repeats it explains the rest: sparse tails have ties too.
+    return np.asarray(is_crowded | (is_crowded.sum() > np.sum(counts > 1) / 2))
+
+
+def _are_too_many(cells: IndexArray, counts: IndexArray, index: _core.NeighbourIndex) -> bool:
+    """Say whether far more pairs of rows are identical than a grid explains.
+
+    On a true grid, about as many pairs share a cell as are one step apart in the likeliest
+    direction. Heaps add to the first, but no more than they would in independent columns.
+    """
+    n, d = counts.sum(), cells.shape[1]
+    usual = np.flatnonzero(counts <= _LABEL_ROWS * np.median(counts))
+    usual = usual[:: 1 + len(usual) // _MOST_SAMPLED]
+    chances = np.prod(
+        [(np.bincount(each, counts)[each[usual]] - 1) / n for each in cells.T], axis=0
+    )
+    rows = index.query(cells[usual].astype(np.float64), min(2 * _NEIGHBOURS + 1, len(cells)), 1)[1][
+        :, 1:
+    ]
+    steps = (cells[rows] - cells[usual, np.newaxis]).reshape(-1, d)
+    directions = np.unique(steps @ np.random.default_rng(0).random(d), return_inverse=True)[1]
+    apart = np.bincount(directions, (counts[rows] * counts[usual, np.newaxis]).ravel()).max(
+        initial=0
+    )
+    expected = max(apart, n * counts[usual] @ chances)
+    return bool(counts[usual] @ (counts[usual] - 1) > _EXCESS * expected + 20)
+
+
+def _recurring(log_gaps: FloatArray, reach: int, tolerance: float) -> int:
+    """Count the gaps that equal one of the next few. By chance, reach * tolerance / 2 of them do."""
+    is_equal = np.zeros(len(log_gaps), dtype=bool)
+    for lag in range(1, reach + 1):
+        is_equal[:-lag] |= np.abs(log_gaps[lag:] - log_gaps[:-lag]) < tolerance
+    return int(is_equal.sum())

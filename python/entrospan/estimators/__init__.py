@@ -1,10 +1,17 @@
 """Rényi entropy, divergence and mutual information, with error bars."""
 
-from entrospan.estimators._estimate import Estimate
-from entrospan.estimators._functions import (
-    renyi_divergence,
-    renyi_entropy,
-    renyi_mutual_information,
-)
+from entrospan.estimators._api import renyi_divergence, renyi_entropy, renyi_mutual_information
+from entrospan.estimators._columnwise import mutual_information_scores, pairwise_mutual_information
+from entrospan.estimators._from_trees import bayes_error_bounds, intrinsic_dimension
+from entrospan.estimators._uncertainty import Estimate
 
-__all__ = ["Estimate", "renyi_divergence", "renyi_entropy", "renyi_mutual_information"]
+__all__ = [
+    "Estimate",
+    "bayes_error_bounds",
+    "intrinsic_dimension",
+    "mutual_information_scores",
+    "pairwise_mutual_information",
+    "renyi_divergence",
+    "renyi_entropy",
+    "renyi_mutual_information",
+]

@@ -1,7 +1,7 @@
 """The one average behind every estimate.
 
-With tilt = 1 - order, the Rényi entropy is the exponential mean of -ln f over the sample:
-ln(mean(exp(tilt * v))) / tilt. At tilt 0 it is the plain mean, so order 1 is no special case.
+With t = 1 - order, the Rényi entropy is the exponential mean of -ln f over the sample:
+ln(mean(exp(t v))) / t. At t = 0 it is the plain mean, so order 1 is no special case.
 """
 
 from __future__ import annotations
@@ -12,38 +12,38 @@ import numpy as np
 
 from entrospan._data.arrays import FloatArray
 
-_NO_TILT = 1e-9  # below this, rounding error outweighs the tilt's effect
+_NEGLIGIBLE = 1e-9  # below this, rounding error outweighs the exponent's effect
 
 
-def tilt_of(order: float) -> float:
-    """Return 1 - `order`."""
-    return 1 - order if 1 - order > _NO_TILT else 0.0
+def one_minus(order: float) -> float:
+    """Return t."""
+    return 1 - order if 1 - order > _NEGLIGIBLE else 0.0
 
 
-def tilted_mean(values: FloatArray, tilt: float, weights: FloatArray | None = None) -> float:
+def exponential_mean(values: FloatArray, t: float, weights: FloatArray | None = None) -> float:
     """Return the exponential mean of `values`, under `weights` that sum to 1."""
-    if tilt == 0:
+    if t == 0:
         return float(values.sum() / len(values) if weights is None else weights @ values)
     peak = float(values.max())
-    return peak + math.log(tilted_mean(np.exp(tilt * (values - peak)), 0, weights)) / tilt
+    return peak + math.log(exponential_mean(np.exp(t * (values - peak)), 0, weights)) / t
 
 
-def tilted_row_means(rows: FloatArray, tilt: float) -> FloatArray:
+def exponential_row_means(rows: FloatArray, t: float) -> FloatArray:
     """Return the exponential mean of each row."""
-    if tilt == 0:
+    if t == 0:
         return np.asarray(rows.sum(axis=1) / rows.shape[1])
     peaks = rows.max(axis=1, keepdims=True)
-    means = tilted_row_means(np.exp(tilt * (rows - peaks)), 0)
-    return np.asarray(peaks[:, 0] + np.log(means) / tilt)
+    means = exponential_row_means(np.exp(t * (rows - peaks)), 0)
+    return np.asarray(peaks[:, 0] + np.log(means) / t)
 
 
-def influences(values: FloatArray, tilt: float, weights: FloatArray | None = None) -> FloatArray:
+def influences(values: FloatArray, t: float, weights: FloatArray | None = None) -> FloatArray:
     """Return how much each value moves the exponential mean, times their number."""
-    centred = values - tilted_mean(values, tilt, weights)
-    return np.expm1(tilt * centred) / tilt if tilt else centred
+    centred = values - exponential_mean(values, t, weights)
+    return np.expm1(t * centred) / t if t else centred
 
 
-def tilted_variance(values: FloatArray, tilt: float) -> float:
+def influence_variance(values: FloatArray, t: float) -> float:
     """Return the variance of the exponential mean of independent `values`, times their number."""
-    moves = influences(values, tilt)
+    moves = influences(values, t)
     return float(moves @ moves) / len(moves)

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special
 
 from entrospan._data.arrays import FloatArray
-from entrospan.estimators._estimate import Figure
-from entrospan.estimators._means import tilt_of
+from entrospan.estimators._means import one_minus
+from entrospan.estimators._uncertainty import Estimate
 from entrospan.reference._scores import ROUNDED_MASS, ROUNDED_SCORE
 
 _LARGEST_ON_CUBE = 8.3  # the normal score whose probability rounds to 1
@@ -34,17 +34,17 @@ def to_cube(scores: FloatArray) -> FloatArray:
     return cube
 
 
-def is_unmoved(divergence: Figure, order: float, share: float, dim: int) -> bool:
+def is_unmoved(divergence: Estimate, share: float, dim: int) -> bool:
     """Say whether a `share` of the points, left out where the CDFs round, could not matter.
 
     By Hölder's inequality they add at most share^order * mass^(1 - order) to the integral of
     f^order g^(1 - order), where the reference g has that mass out there.
     """
-    tilt = tilt_of(order)
-    if tilt == 0 or math.isinf(divergence.value):
+    order, t = divergence.order, one_minus(divergence.order)
+    if t == 0 or math.isinf(divergence.value):
         return False
-    log_most = order * math.log(share) + tilt * math.log(2 * dim * ROUNDED_MASS)
-    return bool(np.logaddexp(0, log_most + tilt * divergence.value) / tilt < divergence.error)
+    log_most = order * math.log(share) + t * math.log(2 * dim * ROUNDED_MASS)
+    return bool(np.logaddexp(0, log_most + t * divergence.value) / t < divergence.standard_error)
 
 
 def refuse_saturated(count: int, n: int) -> NoReturn:

@@ -13,16 +13,16 @@ from entrospan._data.arrays import FloatArray
 _LARGE_LOG_RATIO = 10.0
 
 
-def entropy_is_bounded(surprises: FloatArray, d: int, tilt: float) -> bool:
-    """Say whether the surprises' upper tail surely falls faster than exp(-tilt * surprise)."""
-    top, margin = _largest(surprises)
-    stretch = float(top.sum() / len(top) - top[0]) / _gaussian_excess(len(surprises), len(top), d)
-    return tilt * stretch * margin < 1
+def entropy_is_bounded(log_ratios: FloatArray, d: int, t: float) -> bool:
+    """Say whether the log_ratios' upper tail surely falls faster than exp(-t * log ratio)."""
+    top, margin = _largest(log_ratios)
+    stretch = float(top.sum() / len(top) - top[0]) / _gaussian_excess(len(log_ratios), len(top), d)
+    return t * stretch * margin < 1
 
 
-def kullback_leibler_is_bounded(surprises: FloatArray) -> bool:
+def kullback_leibler_is_bounded(log_ratios: FloatArray) -> bool:
     """Say whether the log ratios' upper tail surely falls fast enough to have a mean (Hill)."""
-    top, margin = _largest(np.maximum(np.median(surprises) - surprises, _LARGE_LOG_RATIO))
+    top, margin = _largest(np.maximum(np.median(log_ratios) - log_ratios, _LARGE_LOG_RATIO))
     return float(np.log(top / top[0]).mean()) * margin < 1
 
 

@@ -1,42 +1,40 @@
-"""The map for columns that are linear mixtures of independent sources."""
+"""Independent component analysis, for columns that are linear mixtures of independent sources."""
 
 from __future__ import annotations
 
 import math
-from functools import partial
 
 import numpy as np
 
 from entrospan._data.arrays import FloatArray
-from entrospan.estimators._cloud import (
-    Warped,
-    thinned,
-)
-from entrospan.estimators._regression import gram_of, powers_of
-from entrospan.estimators._warps import warp_columns
+from entrospan._maps.cloud import Affine, Cloud, thinned
+from entrospan._maps.marginal import map_columns
+from entrospan._maps.regression import gram_of, powers_of
 
-_UNMIXING_STEPS = 12
+_LEAST_STEPS = 12
 _SCORE_DEGREE = 5
 
 
-def unmix(state: Warped) -> Warped:
-    """Turn the axes until the columns are as independent as can be, and then warp each."""
-    white = state.white
-    d = len(white.cloud)
-    sample = thinned(white.cloud, 512 * d)
-    unmixing = np.eye(d)
-    for _ in range(_UNMIXING_STEPS):
-        step = _unmixing_step(unmixing @ sample)
-        unmixing -= step @ unmixing
-        unmixing /= np.linalg.norm(unmixing, axis=1, keepdims=True)
+class Unmixing(Affine):
+    """Takes white columns to their independent sources."""
+
+
+def separate_sources(cloud: Cloud) -> Cloud:
+    """Turn the axes until the columns are as independent as can be, and then map each."""
+    d = len(cloud.values)
+    sample = thinned(cloud.white.values, 512 * d)
+    matrix = np.eye(d)
+    for _ in range(max(_LEAST_STEPS, d)):
+        step = _newton_step(matrix @ sample)
+        matrix -= step @ matrix
+        matrix /= np.linalg.norm(matrix, axis=1, keepdims=True)
         if np.abs(step).max() < 0.2 / math.sqrt(sample.shape[1]):
             break
-    log_jacobian = -float(np.linalg.slogdet(unmixing)[1])
-    turn = partial(np.matmul, unmixing)
-    return warp_columns(white.then(turn, turn(white.cloud), log_jacobian, d * (d - 1) // 2))
+    turn = Unmixing(np.zeros(d), matrix, float(np.linalg.slogdet(matrix)[1]))
+    return map_columns(cloud.white.through(turn, d * (d - 1) // 2))
 
 
-def _unmixing_step(sources: FloatArray) -> FloatArray:
+def _newton_step(sources: FloatArray) -> FloatArray:
     """Return a Newton step for the likelihood, with each source's score function fitted to it."""
     n = sources.shape[1]
     damping = 1 / np.sqrt(1 + sources**2 / 9)

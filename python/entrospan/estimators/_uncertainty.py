@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -12,42 +12,22 @@ from scipy import special
 from entrospan._data.options import number_in
 
 
-class Figure(NamedTuple):
-    """An estimate at one order."""
-
-    value: float
-    error: float
-    bounded: bool = True
-
-
-def corrected(
-    fitted: float, sampling: float, correction: float, noise: float
-) -> tuple[float, float]:
-    """Apply as much of a correction as stands out from its `noise`; return value and variance.
-
-    A poor fit nearly always overstates an entropy, so a rise needs more evidence than a fall.
-    """
-    doubt = 2.5 if correction < 0 else 10
-    share = 1 - doubt * noise / correction**2 if correction**2 > doubt * noise else 0.0
-    return fitted + share * correction, sampling + share * noise
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimate:
-    """An entropy, a divergence or a mutual information, with its uncertainty.
+    """An entropy, a divergence, a mutual information or a dimension, with its uncertainty.
 
     Each attribute is a scalar, or an array if `order` was one.
 
     Attributes
     ----------
     value : float or ndarray
-        The estimate, in nats.
+        The estimate, in nats unless it is a dimension.
     standard_error : float or ndarray
         Its likely error. Under ``method="auto"`` this allows for bias as well as for sampling.
     order : float or ndarray
         The order that was asked for.
     bounded : bool or ndarray
-        False where the sample's tails are so heavy that the true value may be infinite.
+        False where the sample cannot rule out a far larger value, or an infinite one.
 
     Examples
     --------
@@ -85,3 +65,11 @@ class Estimate:
         )
         tails = "" if np.all(self.bounded) else f", bounded={np.asarray(self.bounded).tolist()}"
         return f"Estimate(value={value}, standard_error={error}, order={order}{tails})"
+
+
+def shrinkage(correction: float, threshold: float) -> float:
+    """Return the share of a correction to apply: 0 up to `threshold`, then ever nearer to 1.
+
+    This is positive-part James-Stein shrinkage.
+    """
+    return 1 - (threshold / correction) ** 2 if abs(correction) > threshold else 0.0

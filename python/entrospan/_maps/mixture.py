@@ -1,4 +1,4 @@
-"""Divides a cloud into clusters, which no smooth map could make into one Gaussian.
+"""Divides a cloud by a Gaussian mixture, where no smooth map could make it one Gaussian.
 
 Each point joins a cluster c at random, with a chance p(c | x). Then f(x) = f(x | c) p(c) / p(c | x)
 holds exactly, however poor the division, so each cluster can be measured on its own.
@@ -7,64 +7,67 @@ holds exactly, however poor the division, so each cluster can be measured on its
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import special
 
 from entrospan._data.arrays import FloatArray
-from entrospan.estimators._cloud import CHARGE, Warped, centred, gaussian_parameters, thinned
-from entrospan.estimators._sample import Draw
+from entrospan._maps.cloud import PENALTY, Cloud, centred, gaussian_parameters, thinned
 
-_MOST_COLUMNS = 16  # a fit's cost grows with their cube
+_MOST_COLUMNS = 32  # a fit's cost grows with their cube
 _MOST_CLUSTERS = 16
+_UNBIASED_PENALTY = 0.5  # what a parameter gains from noise alone
 _MOST_FITTED, _MOST_TRIED = 4096, 512
 _TRIAL_STEPS, _STEPS = 5, 6
 
 
-def divide(whole: Warped, draw: Draw) -> tuple[list[Warped], float]:
-    """Return the clusters, weighted by p(c | x), and the mean of -ln p(c | x); none for one."""
-    d, n = whole.cloud.shape
+def divide(whole: Cloud, rng: np.random.Generator) -> list[Cloud]:
+    """Return the clusters, each with its reference weighted by p(c | x), or none for one."""
+    d, n = whole.values.shape
     if d > _MOST_COLUMNS:
-        return [], 0.0
-    white = whole.white.cloud
+        return []
+    white = whole.white.values
     sample = thinned(white, _MOST_FITTED)
-    members = _find_groups(thinned(whole.cloud, _MOST_FITTED))
+    members = _find_groups(thinned(whole.values, _MOST_FITTED))
     if len(members) == 1:
-        return [], 0.0
+        return []
     forms = _fit_mixtures(_products(sample), members[:, np.newaxis], _STEPS)[0][:, 0]
     fits = _evaluate(forms, white)
     while len(fits) > 1:
         log_chances = special.log_softmax(fits, axis=0)
-        labels = (np.exp(log_chances).cumsum(axis=0)[:-1] < draw(n)).sum(axis=0)
+        labels = (np.exp(log_chances).cumsum(axis=0)[:-1] < rng.random(n)).sum(axis=0)
         sizes = np.bincount(labels, minlength=len(fits))
-        if sizes.min() >= _least_size(d):
+        if sizes.min() >= least_size(d):
             return [
-                whole.weighted(logs).subset(labels == label)
+                whole.weighted(logs).subset(np.flatnonzero(labels == label))
                 for label, logs in enumerate(log_chances)
-            ], -float(log_chances[labels, np.arange(n)].mean())
+            ]
         fits = np.delete(fits, sizes.argmin(), axis=0)
-    return [], 0.0
+    return []
 
 
-def cluster_cost(cluster: Warped, n: int, charge: float = CHARGE) -> float:
-    """Return a cluster's cost, with that of its Gaussian and of picking it from `n` points."""
-    d, size = len(cluster.cloud), cluster.size
-    parameters = (gaussian_parameters(d) + 1) * size / (size - d - 2)
-    return cluster.cost + charge * parameters + size * math.log(n / size)
+def total_cost(clusters: Sequence[Cloud], penalty: float = _UNBIASED_PENALTY) -> float:
+    """Return the clusters' costs, with those of their Gaussians and of picking among them."""
+    d, sizes = len(clusters[0].values), [each.size for each in clusters]
+    parameters = sum((gaussian_parameters(d) + 1) * size / (size - d - 2) for size in sizes)
+    picking = sum(size * math.log(sum(sizes) / size) for size in sizes)
+    return sum(each.cost for each in clusters) + penalty * parameters + picking
 
 
-def _least_size(d: int) -> int:
+def least_size(d: int) -> int:
+    """Return the fewest points that make a cluster in `d` dimensions."""
     return 2 * d + 8
 
 
-def _find_groups(cloud: FloatArray) -> FloatArray:
+def _find_groups(values: FloatArray) -> FloatArray:
     """Halve the cloud for as long as that pays. Return a row of 0 and 1 for each group."""
-    n = cloud.shape[1]
+    n = values.shape[1]
     waiting, groups = [np.arange(n)], list[FloatArray]()
     while waiting:
         rows = waiting.pop(0)
         has_room = len(waiting) + len(groups) + 2 <= _MOST_CLUSTERS
-        in_first = _halve(Warped(cloud[:, rows], np.zeros(len(rows)))) if has_room else None
+        in_first = _halve(Cloud.of(values[:, rows])) if has_room else None
         if in_first is None:
             groups.append(np.bincount(rows, minlength=n).astype(np.float64))
         else:
@@ -72,28 +75,28 @@ def _find_groups(cloud: FloatArray) -> FloatArray:
     return np.array(groups)
 
 
-def _halve(group: Warped) -> np.typing.NDArray[np.bool_] | None:
-    d, n = group.cloud.shape
-    least = _least_size(d)
+def _halve(group: Cloud) -> np.typing.NDArray[np.bool_] | None:
+    d, n = group.values.shape
+    least = least_size(d)
     if n < 2 * least:
         return None
-    tried = thinned(group.white.cloud, _MOST_TRIED)
+    tried = thinned(group.white.values, max(_MOST_TRIED, 32 * d))
     products, guesses = _products(tried), _first_guesses(group, tried)
     _, chances, fits = _fit_mixtures(products, np.array([guesses, 1 - guesses]), _TRIAL_STEPS)
     fits[chances.sum(axis=2).min(axis=0) < least] = -np.inf
     forms = _fit_mixtures(products, chances[:, [fits.argmax()]], _STEPS)[0][:, 0]
-    (log_odds,) = _evaluate(forms[:1] - forms[1:], group.white.cloud)
+    (log_odds,) = _evaluate(forms[:1] - forms[1:], group.white.values)
     in_first = np.asarray(log_odds > 0)
     if not least <= in_first.sum() <= n - least:
         return None
     # Overlap earns nothing here, so one skewed or flat cluster is left to the maps.
-    halves = sum(cluster_cost(group.subset(side), n) for side in (in_first, ~in_first))
-    return in_first if halves < cluster_cost(group, n) else None
+    halves = [group.subset(np.flatnonzero(side)) for side in (in_first, ~in_first)]
+    return in_first if total_cost(halves, PENALTY) < total_cost([group], PENALTY) else None
 
 
-def _first_guesses(group: Warped, white: FloatArray) -> FloatArray:
+def _first_guesses(group: Cloud, white: FloatArray) -> FloatArray:
     """Cut across the principal axes, those of kurtosis and the skew; part inner from outer."""
-    principal = group.principal[1].T @ centred(thinned(group.cloud, _MOST_TRIED))
+    principal = group.principal[1].T @ centred(thinned(group.values, white.shape[1]))
     squares = (white * white).sum(axis=0)
     turned = np.linalg.eigh((white * squares) @ white.T)[1].T @ white
     sides = [principal[-3:], turned, white @ squares @ white, np.median(squares) - squares]
@@ -123,17 +126,17 @@ def _fit_mixtures(
     return forms, chances, (counts * peaks).sum(axis=0)
 
 
-def _lifted(cloud: FloatArray) -> FloatArray:
+def _lifted(values: FloatArray) -> FloatArray:
     """Add a constant row, so that one matrix can hold a Gaussian's mean and covariance."""
-    return np.vstack([np.ones(cloud.shape[1]), cloud])
+    return np.vstack([np.ones(values.shape[1]), values])
 
 
-def _evaluate(forms: FloatArray, cloud: FloatArray) -> FloatArray:
+def _evaluate(forms: FloatArray, values: FloatArray) -> FloatArray:
     """Return each quadratic form's value at each point."""
-    lifted = _lifted(cloud)
+    lifted = _lifted(values)
     return np.array([np.einsum("ij,ij->j", form @ lifted, lifted) for form in forms])
 
 
-def _products(cloud: FloatArray) -> FloatArray:
-    lifted = _lifted(cloud)
+def _products(values: FloatArray) -> FloatArray:
+    lifted = _lifted(values)
     return np.asarray(lifted[:, np.newaxis] * lifted).reshape(len(lifted) ** 2, -1)
