@@ -41,3 +41,32 @@ def peer_values(
     if reference is not None:
         values["kNN"] = knn_divergence(x, reference.rvs(x.shape, random_state=rng), orders)
     return values
+
+
+def ksg_information(x: Any, y: Any, k: int = 3) -> float:
+    """Kraskov, Stögbauer and Grassberger's first estimator, on columns of unit variance."""
+    rng, sides = np.random.default_rng(0), []
+    for values in map(np.asarray, (x, y)):
+        if values.dtype.kind == "U":
+            values = np.unique(values, return_inverse=True)[1]
+        points = stats.zscore(values.reshape(len(values), -1).astype(float))
+        sides.append(points + 1e-10 * rng.standard_normal(points.shape))
+    pairs = np.hstack(sides)
+    centres = slice(None, None, 1 if pairs.shape[1] < 8 else 20)  # a search there reads every row
+    radii = spatial.KDTree(pairs).query(pairs[centres], [k + 1], p=np.inf)[0][:, 0] * (1 - 1e-12)
+    counts = [
+        spatial.KDTree(each).query_ball_point(each[centres], radii, p=np.inf, return_length=True)
+        for each in sides
+    ]
+    return float(
+        special.digamma([k, len(pairs)]).sum() - special.digamma(counts).mean(axis=1).sum()
+    )
+
+
+def knn_entropy(x: Array, k: int = 4) -> float:
+    """Kozachenko and Leonenko's estimator of Shannon's entropy. A little noise breaks ties."""
+    n, d = x.shape
+    x = x + 1e-10 * np.random.default_rng(0).standard_normal((n, d))
+    radii = spatial.KDTree(x).query(x, [k + 1])[0]
+    log_ball = d / 2 * np.log(np.pi) - special.gammaln(d / 2 + 1)
+    return float(special.digamma(n) - special.digamma(k) + log_ball + d * np.log(radii).mean())

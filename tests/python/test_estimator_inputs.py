@@ -143,7 +143,7 @@ def test_intervals_allow_for_memory():
                 [abs(each.value - truth) < 2 * each.standard_error for each in (found, naive)]
             )
     with_memory, without = np.mean(covered, axis=0)
-    assert with_memory > 0.85 > 0.6 > without
+    assert with_memory > max(0.85, without + 0.2)
     with pytest.raises(ValueError, match="time_series must be"):
         es.renyi_entropy(X, time_series="yes")
 

@@ -28,7 +28,7 @@ _RATE = 1.25  # the unresolved misfit falls like an edge's length to this power
 _EXTRAPOLATION = 0.1  # the share of the unseen tails' term that a nonlinear fit may get wrong
 _NOISE_ANYWAY, _NOISE_AS_BIAS = 0.1, 0.6  # shares of the tree's variance: always, and after maps
 
-_LEAST_WEIGHTY = 5  # the effective number of points
+_TRUSTED_SIZE = 12  # points
 _SIGNIFICANT = 2.5
 _NEGLIGIBLE = 0.005  # nats: the tree corrects so little well enough, with no closer look
 
@@ -76,14 +76,16 @@ class ClusterFit:
         by_tree = exponential_mean(edges.misfits + edges.average(self.log_ratios), t)
         correction = by_tree - (usual - exact) - plug_in
         # Far from the reference a point or two carry all the weight, and can correct nothing.
-        trust = shrinkage(self.n / (1 + t * t * influence_variance(fitted, t)), _LEAST_WEIGHTY)
+        effective_size = self.n / (1 + t * t * influence_variance(fitted, t))
+        trust = min((effective_size - 1) / _TRUSTED_SIZE, 1) ** 2
         variance = quadratic.variance(self.n)
         if not self.white.is_linear:
             # A sample that lacks its share of the tails understates its own variance too.
             seen = (1 - t) ** 2 * influence_variance(self.log_ratios, t) / self.n
             variance = (1 + t) * max(variance, seen) + (_EXTRAPOLATION * unseen_tails) ** 2
+        if trust < 1 and not self.white.is_linear:
             # What those points add to the quadratic is as uncertain, and so is its curvature.
-            by_points = plug_in - exact - float(np.mean(self.log_ratios - fitted))
+            by_points = plug_in - exact - float(np.median(self.log_ratios - fitted))
             by_maps = exact - Quadratic.of_scores(self.white, t).mean()
             plug_in -= (1 - trust) * by_points
             variance += ((1 - trust) * (abs(by_points) + abs(by_maps)) / 2) ** 2
@@ -142,7 +144,7 @@ class ClusterFit:
         if missed := max(0, -self.tree.misfit - self.tree.chance):
             tails = t * math.sqrt(influence_variance(self.log_ratios, t)) / 2
             missed *= _UNSEEN * (blur(self.n, self.d) + tails)
-        missed = max(missed, -self.unresolved / 2)
+        missed = max(missed, -self.unresolved)
         if not self.white.parameters:
             return missed
         is_unmixed = any(isinstance(step, Unmixing) for step in self.white.maps)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import combinations_with_replacement
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -17,6 +16,7 @@ from entrospan._data.mixed import read_mixed
 from entrospan._data.options import Seed, as_number
 from entrospan._progress import progress_bar
 from entrospan.estimators._information import Variable, mutual_information
+from entrospan.estimators._means import exponential_mean, one_minus
 from entrospan.estimators._request import Request
 from entrospan.estimators._rows import distinct_rows, read_pair
 
@@ -58,7 +58,8 @@ def mutual_information_scores(
     if target.shape[1] != 1:
         raise ValueError(f"y must be one column, got shape {target.shape}")
     d = features.shape[1]
-    return _between_columns(np.hstack([features, target]), [(j, d) for j in range(d)], request)
+    points = distinct_rows(np.hstack([features, target]), "X", False, request.rng, d=2).points
+    return _between_columns(points, [(j, d) for j in range(d)], request)
 
 
 def pairwise_mutual_information(
@@ -78,7 +79,7 @@ def pairwise_mutual_information(
     ndarray or data frame of shape (d, d)
         Symmetric, in nats. A data frame gives one of its own kind, with its labels. The diagonal
         holds each column's information about itself: the entropy of categories, and for a
-        continuous column about ln n, the most that n rows can show.
+        continuous column ln n, the most that n rows can show.
 
     Examples
     --------
@@ -92,17 +93,17 @@ def pairwise_mutual_information(
     request = Request(as_number("order", order), rng, workers)
     table = read_mixed(X, "X")
     _core.require_finite(table.points, "X")
-    d = table.points.shape[1]
-    pairs = list(combinations_with_replacement(range(d), 2))
-    matrix, (first, second) = np.empty((d, d)), np.transpose(pairs)
-    matrix[first, second] = matrix[second, first] = _between_columns(table.points, pairs, request)
+    points = distinct_rows(table.points, "X", False, request.rng, d=2).points
+    matrix = np.diag([_self_information(column, request.orders[0]) for column in points.T])
+    first, second = np.triu_indices(len(matrix), 1)
+    pairs = list(zip(first.tolist(), second.tolist(), strict=True))
+    matrix[first, second] = matrix[second, first] = _between_columns(points, pairs, request)
     return _labelled_like(X, matrix)
 
 
 def _between_columns(
     points: FloatArray, pairs: Sequence[tuple[int, int]], request: Request
 ) -> FloatArray:
-    points = distinct_rows(points, "X", False, request.rng, d=2).points
     variables = [Variable(column[np.newaxis], request.rng) for column in points.T]
     threads, request.workers = request.workers or _core.usable_cores(), 1
     size = max(_ROWS_IN_TASK // len(points), 1)
@@ -118,6 +119,11 @@ def _between_columns(
             values += some
             report(len(values) / len(pairs))
     return np.array(values)
+
+
+def _self_information(column: FloatArray, order: float) -> float:
+    shares = np.unique(column, return_counts=True)[1] / len(column)
+    return 0.0 - exponential_mean(np.log(shares), one_minus(order), shares)
 
 
 def _labelled_like(table: Any, matrix: FloatArray) -> Any:

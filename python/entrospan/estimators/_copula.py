@@ -37,9 +37,6 @@ class GaussianCopula:
 
     def _estimate(self, order: float) -> Estimate:
         (dx, n), dy, t, squares = self._x.shape, len(self._y), one_minus(order), self._squares
-        nothing = Estimate(0.0, 1 / n, order)
-        if not len(squares):
-            return nothing
         value = -float(np.log1p(-squares).sum()) / 2
         value += float(np.log1p(-t * t * squares).sum()) / (2 * t) if t else 0
         if dx + dy > 2:
@@ -50,13 +47,13 @@ class GaussianCopula:
                     break
                 bounds.append((bound, error))
             else:
-                return Estimate(*max(bounds), order) if max(bounds)[0] > 0 else nothing
+                return Estimate(*max(*bounds, (0.0, 1 / n)), order)  # a flat guess gives 0
         optimism = log_volume_lost(n, dx + dy) - log_volume_lost(n, dx) - log_volume_lost(n, dy)
         optimism -= t * dx * dy / (2 * (n - 1))
         slopes = squares * (1 - t * (1 - squares) / (1 - t * t * squares)) ** 2
         chance = order**2 * dx * dy / (2 * n)
         variance = max(float(slopes.sum()) - chance, chance) / (n - dx - dy)
-        from_ranks = _RANK_NOISE / (n * math.sqrt(1 - squares[0]))
+        from_ranks = min(_RANK_NOISE / (n * math.sqrt(1 - squares[0])), 0.5)
         variance += (squares[0] * from_ranks) ** 2 + (_MISFIT * value) ** 2
         return Estimate(value - self._tied**2 * optimism, math.sqrt(variance), order)
 

@@ -61,6 +61,8 @@ class Variable:
 
 def mutual_information(x: Variable, y: Variable, request: Request) -> list[Estimate]:
     """Estimate it at each order. Which estimate to believe is settled at order 1."""
+    if not (len(x.white) and len(y.white)):  # a constant
+        return [Estimate(0.0, 1 / x.scores.shape[1], order) for order in request.orders]
     views, reduced = x.views_with(y, request.workers), list(_reduced_views(x, y, request))
     best = max(views + reduced, key=_merit)
     copula = GaussianCopula(x.white, y.white, max(x.deviation, y.deviation))

@@ -23,7 +23,7 @@ _WORK = 4e8  # rows times balls times columns, where a search may read every row
 _LEAST_BALLS = 2000
 
 # These were chosen on the `tasks` table of bench/accuracy.py.
-_NULL_VARIANCE = 1.2  # of the estimate between independent variables, times k n
+_NULL_VARIANCE = 1.6  # of the estimate between independent variables, times k n
 _SLOWEST_DECAY = 0.6  # or the noise of many dimensions would be extrapolated too
 _CURVATURE, _MOST_CURVATURE = 0.015, 0.03  # the bias of a ball on a ridge: relative, and in nats
 _SECOND_LOOK = 1.5  # standard deviations that the noisier middle ball must add
@@ -72,7 +72,7 @@ class NeighbourCounts:
         sampling = math.sqrt(variance / self.counts.shape[2] + self.noise(1) ** 2)
         first, second = middle - coarse, fine - middle
         # If ever smaller balls find ever more, one variable may fix the other.
-        if second > max(0.75 * first, _SATURATED, 4 * self.noise(2)):
+        if second > max(0.6 * first, _SATURATED, 4 * self.noise(2)):
             return Estimate(fine, math.hypot(sampling, self.noise(2)), order, bounded=False)
         # The largest balls have the least noise, so the next count fully only if they differ.
         value = coarse + first * (1 + shrinkage(first, self.noise(1) / 2)) / 2
