@@ -71,9 +71,9 @@ py::tuple measure(const Calibration& calibration, const Transform& transform,
 }
 
 /// Transforms all the rows as one window, with nothing known before it.
-py::array apply_to_all(const Transform& transform, const py::array& array) {
+py::array apply_to_all(Transform transform, const py::array& array) {
   const PointView points = points_of(array);
-  transform.require_valid(points.d);
+  transform.prepare(points.d);
   py::array_t<double> result({points.n, points.d});
   double* const values = result.mutable_data();
   without_gil([&] {

@@ -24,16 +24,17 @@ py::tuple local_cells(const py::array& array) {
   without_gil([&] {
     const Execution execution = interruptible(1);
     detail::Team team(execution, 1);
+    detail::Repeats repeats;
     detail::CellFinder finder;
     std::vector<detail::Cell> cells(n);
     team.run(count * d, [&](std::size_t task, std::size_t /*worker*/) {
       const std::size_t first = task / d * n * d + task % d;
-      const bool is_tied = finder.count_repeats(windows.data + first, n, d) > 0;
-      if (is_tied) finder.find(cells.data(), 1);
+      const bool is_tied = repeats.count(windows.data + first, n, d) > 0;
+      if (is_tied) finder.find(repeats, cells.data(), 1);
       for (std::size_t row = 0, at = first; row < n; ++row, at += d) {
         reach[2 * at] = is_tied ? cells[row].below : 0;
         reach[2 * at + 1] = is_tied ? cells[row].above : 0;
-        is_atom[at] = is_tied && finder.is_atom(row);
+        is_atom[at] = is_tied && finder.is_atom(repeats, row);
       }
     });
   });

@@ -178,7 +178,7 @@ Calibration calibrate(std::size_t window, std::size_t d, const DetectorOptions& 
 }
 
 // A sample may be far from uniform, and then no limiting law can be counted on.
-Calibration calibrate(std::size_t window, PointView sample, const Transform& transform,
+Calibration calibrate(std::size_t window, PointView sample, Transform transform,
                       const DetectorOptions& options, Purpose purpose, const Execution& execution) {
   const Design design = checked_design(window, sample.d, options);
   const std::size_t least =
@@ -188,7 +188,7 @@ Calibration calibrate(std::size_t window, PointView sample, const Transform& tra
                                 " points, but this window and false-alarm rate need " +
                                 std::to_string(least));
   }
-  transform.require_valid(sample.d);
+  transform.prepare(sample.d);
   require(transform.past() == 0, "subsets of a sample have no past");
   Omnibus omnibus(design);
   {
@@ -203,15 +203,14 @@ Calibration calibrate(std::size_t window, PointView sample, const Transform& tra
   return simulate(std::move(omnibus), design, sample, transform, options, purpose, execution);
 }
 
-Measurements measure_stretches(const Omnibus& omnibus, const Transform& transform,
-                               PointView recording, const std::vector<Row>& starts,
-                               const Execution& execution) {
+Measurements measure_stretches(const Omnibus& omnibus, Transform transform, PointView recording,
+                               const std::vector<Row>& starts, const Execution& execution) {
   const Design& design = omnibus.design;
   require(recording.d == design.d && recording.n >= design.window, "the recording does not fit");
   for (const Row start : starts) {
     require_count("a start", static_cast<std::size_t>(start), 0, recording.n - design.window);
   }
-  transform.require_valid(design.d);
+  transform.prepare(design.d);
   Measurements found{std::vector<double>(starts.size()),
                      std::vector<ColumnStatistics>(starts.size() * design.d)};
   WindowLoop(design, false)

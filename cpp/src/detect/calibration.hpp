@@ -28,7 +28,7 @@ Calibration calibrate(std::size_t window, std::size_t d, const DetectorOptions& 
                       Purpose purpose, const Execution& execution);
 
 /// Draws subsets of the raw rows in `sample`, and sends each through `transform`.
-Calibration calibrate(std::size_t window, PointView sample, const Transform& transform,
+Calibration calibrate(std::size_t window, PointView sample, Transform transform,
                       const DetectorOptions& options, Purpose purpose, const Execution& execution);
 
 /// What the windows of a recording that begin at `starts` give, for Python to fit tails to.
@@ -37,8 +37,7 @@ struct Measurements {
   std::vector<ColumnStatistics> columns;  ///< d for each window
 };
 
-Measurements measure_stretches(const Omnibus& omnibus, const Transform& transform,
-                               PointView recording, const std::vector<Row>& starts,
-                               const Execution& execution);
+Measurements measure_stretches(const Omnibus& omnibus, Transform transform, PointView recording,
+                               const std::vector<Row>& starts, const Execution& execution);
 
 }  // namespace entrospan::detail

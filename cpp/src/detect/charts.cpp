@@ -5,54 +5,27 @@
 #include <limits>
 #include <stdexcept>
 
+#include "kernels/kernels.hpp"
+
 namespace entrospan::detail {
-namespace {
-
-constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
-constexpr double kInfinite = std::numeric_limits<double>::infinity();
-
-void measure_values(PointView raw, std::size_t column, ColumnStatistics& found) {
-  double total = 0;
-  double lowest = kInfinite;
-  double highest = -kInfinite;
-  std::size_t gaps = 0;
-  for (std::size_t place = column; place < raw.n * raw.d; place += raw.d) {
-    const double value = raw.data[place];
-    if (std::isnan(value)) {
-      ++gaps;
-      continue;
-    }
-    total += value;
-    lowest = std::min(lowest, value);
-    highest = std::max(highest, value);
-  }
-  found.level = total / static_cast<double>(raw.n - gaps);
-  found.lowest = gaps < raw.n ? lowest : kNone;
-  found.highest = gaps < raw.n ? highest : kNone;
-  found.gaps = static_cast<double>(gaps);
-}
-
-void measure_innovations(PointView whitened, std::size_t column, ColumnStatistics& found) {
-  const auto n = static_cast<double>(whitened.n);
-  double sum = 0;
-  double squares = 1e-300;
-  for (std::size_t place = column; place < whitened.n * whitened.d; place += whitened.d) {
-    const double value = whitened.data[place];
-    sum += value;
-    squares += value * value;
-  }
-  found.innovation_mean = sum / n;
-  found.innovation_log_power = std::log(squares / n);
-}
-
-}  // namespace
 
 void measure_columns(PointView raw, const std::vector<double>& whitened,
                      ColumnStatistics* columns) {
+  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+  const auto n = static_cast<double>(raw.n);
+  std::array<Moments, kMaxDetectorDimension> sums;
+  kernels().sum_columns(raw, sums.data());
   for (std::size_t j = 0; j < raw.d; ++j) {
-    columns[j] = {};
-    measure_values(raw, j, columns[j]);
-    if (!whitened.empty()) measure_innovations({whitened.data(), raw.n, raw.d}, j, columns[j]);
+    const auto [count, sum, squares, lowest, highest] = sums[j];
+    columns[j] = {
+        sum / count, count > 0 ? lowest : kNone, count > 0 ? highest : kNone, n - count, kNone,
+        kNone};
+  }
+  if (whitened.empty()) return;
+  kernels().sum_columns({whitened.data(), raw.n, raw.d}, sums.data());
+  for (std::size_t j = 0; j < raw.d; ++j) {
+    columns[j].innovation_mean = sums[j].sum / n;
+    columns[j].innovation_log_power = std::log(sums[j].squares / n + 1e-300);
   }
 }
 

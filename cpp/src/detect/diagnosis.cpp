@@ -54,14 +54,13 @@ void for_each_step(const double* residuals, std::size_t n, const Transform& tran
 
 }  // namespace
 
-Diagnosis::Diagnosis(const WindowSource& source, std::size_t index, std::size_t before,
-                     const Design& design, const Transform& transform, Workspace& space)
+Diagnosis::Diagnosis(const Transform& transform, const Workspace& space)
     : transform_(transform),
       whitening_(transform.find<Whitening>()),
       transformer_(space.transformer),
-      cube_(space.diagnosis.reserve(2 * design.window * (design.d + 1))),
-      residuals_(cube_ + 2 * design.window * design.d),
-      raw_(space.fetch(source, index, before, design, transform, cube_)) {}
+      cube_(space.fetched_cube),
+      residuals_(space.residuals.data()),
+      raw_(space.fetched_raw) {}
 
 double Diagnosis::write_residuals(std::size_t column) const {
   const auto [raw, n, d] = raw_;
@@ -72,10 +71,11 @@ double Diagnosis::write_residuals(std::size_t column) const {
   }
   const double* direction = &whitening_->matrix[column * d];
   const double precision = std::sqrt(std::inner_product(direction, direction + d, direction, 0.0));
+  const double inverse = 1 / precision;
   const double* scores = transformer_.whitened().data();
   for (std::size_t i = 0; i < n; ++i) {
     const double residual = std::inner_product(direction, direction + d, scores + i * d, 0.0);
-    residuals_[i] = std::fmin(std::fmax(residual / precision, -kLargestResidual), kLargestResidual);
+    residuals_[i] = std::min(kLargestResidual, std::max(-kLargestResidual, residual * inverse));
   }
   return precision;
 }

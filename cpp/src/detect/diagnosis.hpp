@@ -8,12 +8,10 @@
 
 namespace entrospan::detail {
 
-/// Looks again at a window and some rows before it. Rows are counted from the first of those.
+/// Looks again at the rows that a workspace fetched last, and counts from the first of them.
 class Diagnosis {
  public:
-  /// `before` is at most a window.
-  Diagnosis(const WindowSource& source, std::size_t index, std::size_t before, const Design& design,
-            const Transform& transform, Workspace& space);
+  Diagnosis(const Transform& transform, const Workspace& space);
 
   /// The column that has changed most, given the others. If none clearly has, `hint`.
   [[nodiscard]] std::size_t most_changed_column(std::optional<std::size_t> hint) const;
@@ -39,7 +37,7 @@ class Diagnosis {
   const Transform& transform_;
   const Whitening* whitening_;
   const Transformer& transformer_;
-  double* cube_;
+  const double* cube_;
   double* residuals_;
   PointView raw_;
 };

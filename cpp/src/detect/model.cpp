@@ -42,16 +42,16 @@ std::size_t Model::past() const {
   return longest;
 }
 
-void Model::require_valid() const {
+void Model::prepare() {
   require_count("the number of hypotheses", hypotheses.size(), 1, 2);
   require_rate(false_alarm_rate);
   require_count("step", step, 1, kMaxPoints);
   const std::size_t d = design().d;
   for (const std::size_t column : wandering) require_count("a wandering column", column, 0, d - 1);
-  for (const auto& [transform, calibration, charts] : hypotheses) {
-    transform.require_valid(d);
+  for (auto& [transform, calibration, charts] : hypotheses) {
+    transform.prepare(d);
     check(calibration.omnibus, design());
-    detail::require_valid(calibration.tail);
+    require_valid(calibration.tail);
     check(charts, d);
   }
 }

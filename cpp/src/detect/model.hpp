@@ -31,8 +31,9 @@ struct Model {
   /// How many rows before a window its transforms read.
   [[nodiscard]] std::size_t past() const;
 
-  /// Throws unless the parts fit each other, so that running it is safe whoever made it.
-  void require_valid() const;
+  /// Call before use. Throws unless the parts fit each other, so that running it is safe whoever
+  /// made it.
+  void prepare();
 };
 
 }  // namespace entrospan::detail

@@ -117,15 +117,15 @@ class AlarmedWindows final : public WindowSource {
   const Detection* rows_;
 };
 
-Model validated(Model model) {
-  model.require_valid();
+Model prepared(Model model) {
+  model.prepare();
   return model;
 }
 
 }  // namespace
 
 Scorer::Scorer(Model model, bool allocates_once)
-    : model_(validated(std::move(model))), loop_(model_.design(), allocates_once) {}
+    : model_(prepared(std::move(model))), loop_(model_.design(), allocates_once) {}
 
 void Scorer::score(const ConsecutiveWindows& windows, Detection last_alarm, Detection* rows,
                    const Execution& execution) const {
@@ -149,7 +149,11 @@ Detection Scorer::detect(const ConsecutiveWindows& windows, const SpannedWindow&
   const Design& design = model_.design();
   const std::uint64_t stop = windows.first_stop + window.index * model_.step;
   const auto diagnosis = [&] {
-    return Diagnosis(windows, window.index, 0, design, hypothesis.transform, window.space);
+    Workspace& space = window.space;
+    if (space.fetched_cube != window.points.data || !window.is_inside) {
+      space.fetch(windows, window.index, 0, design, hypothesis.transform, space.refetched.data());
+    }
+    return Diagnosis(hypothesis.transform, space);
   };
   const auto alarm = [&](double statistic, double pvalue, Explanation found) {
     const auto column = static_cast<std::int64_t>(found.column);
@@ -202,7 +206,10 @@ void Scorer::trace_back(const ConsecutiveWindows& windows, std::size_t index,
   if (row.cause == Cause::kSupport) return;
   const std::size_t before = windows.looks_back ? std::min<std::uint64_t>(design.window, start) : 0;
   loop_.lend([&](Workspace& space) {
-    const Diagnosis longer(windows, index, before, design, model_.hypotheses[0].transform, space);
+    const Transform& transform = model_.hypotheses[0].transform;
+    space.fetch(windows, index, before, design, transform,
+                space.refetched.reserve(2 * design.window * design.d));
+    const Diagnosis longer(transform, space);
     const auto column = static_cast<std::size_t>(row.column);
     const std::size_t found =
         row.cause == Cause::kMissing ? longer.start_of_gap(column) : longer.change_point(column, 0);

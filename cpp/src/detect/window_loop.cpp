@@ -8,16 +8,17 @@
 
 namespace entrospan::detail {
 
-PointView Workspace::fetch(const WindowSource& source, std::size_t index, std::size_t before,
-                           const Design& design, const Transform& transform, double* cube) {
+void Workspace::fetch(const WindowSource& source, std::size_t index, std::size_t before,
+                      const Design& design, const Transform& transform, double* cube) {
   // An alarm may look back by a window, and must find its memory ready.
   const std::size_t past = transform.past();
   transformer.reserve(2 * design.window, past, design.d);
-  diagnosis.reserve(2 * design.window * (design.d + 1));
+  refetched.reserve(2 * design.window * design.d);
+  residuals.reserve(2 * design.window);
   source.copy(index, past + before, raw.reserve((past + 2 * design.window) * design.d));
-  const PointView rows{raw.data() + past * design.d, before + design.window, design.d};
-  transformer.apply(transform, rows, past, cube);
-  return rows;
+  fetched_cube = cube;
+  fetched_raw = {raw.data() + past * design.d, before + design.window, design.d};
+  transformer.apply(transform, fetched_raw, past, cube);
 }
 
 void WindowLoop::run(const Job& job, std::size_t count, const Execution& execution) const {
@@ -49,8 +50,9 @@ void WindowLoop::run_batch(const Job& job, const std::size_t* indices, std::size
   std::array<bool, kPrimBatch> is_inside{};
   for (std::size_t i = 0; i < count; ++i) {
     double* const cube = cubes + i * values;
-    const PointView raw = space.fetch(job.source, indices[i], 0, design_, job.transform, cube);
-    if (job.with_columns) measure_columns(raw, space.transformer.whitened(), columns + i * d);
+    space.fetch(job.source, indices[i], 0, design_, job.transform, cube);
+    if (job.with_columns)
+      measure_columns(space.fetched_raw, space.transformer.whitened(), columns + i * d);
     is_inside[i] = kernels().inside_unit_interval(cube, values);
     if (!is_inside[i]) std::fill_n(cube, values, 0.0);  // its tree is built with the others
   }

@@ -30,10 +30,12 @@ class WindowSource {
 
 /// One thread's memory.
 struct Workspace {
-  /// Transforms a window and `before` earlier rows into `cube`, and returns their raw values.
-  PointView fetch(const WindowSource& source, std::size_t index, std::size_t before,
-                  const Design& design, const Transform& transform, double* cube);
+  /// Transforms a window and `before` earlier rows into `cube`.
+  void fetch(const WindowSource& source, std::size_t index, std::size_t before,
+             const Design& design, const Transform& transform, double* cube);
 
+  PointView fetched_raw{};
+  const double* fetched_cube = nullptr;
   Transformer transformer;
   Buffer<double> raw;
   Buffer<double> cubes;
@@ -43,7 +45,8 @@ struct Workspace {
   Solver solver;
   Buffer<double> squares;
   Summariser summariser;
-  Buffer<double> diagnosis;  ///< room for a window and as many rows before it, and one more column
+  Buffer<double> refetched;  ///< for a diagnosis: a window, and up to as many rows before it
+  Buffer<double> residuals;
 };
 
 struct SpannedWindow {

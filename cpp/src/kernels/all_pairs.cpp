@@ -1,4 +1,6 @@
 // Neighbour queries by brute force, a vector of queries at a time.
+#include <utility>
+
 #include "kernels/distance.hpp"
 #include "kernels/simd.hpp"
 
@@ -6,6 +8,7 @@ namespace entrospan::detail::ENTROSPAN_TARGET {
 namespace {
 
 constexpr std::size_t kWidth = kLanes<double>;
+constexpr std::size_t kMostUntested = 400;  // points; among so few, most enter some lane's list
 
 /// Calls visit(row, squared distances) for each of the points.
 template <class Visit>
@@ -18,25 +21,37 @@ HWY_INLINE void scan(Columns queries, std::size_t first, PointView points, const
   });
 }
 
-void kth_squares(Columns queries, Span span, PointView points, std::size_t k, double* scratch,
-                 double* squares) {
+/// From the top down, so that no step waits for another.
+template <std::size_t kRanks, std::size_t... kBelowTop>
+HWY_INLINE void insert(Vec<double> (&list)[kRanks], Vec<double> value,
+                       std::index_sequence<kBelowTop...> /*steps*/) {
+  ((list[kRanks - 1 - kBelowTop] =
+        hn::Max(list[kRanks - 2 - kBelowTop], hn::Min(list[kRanks - 1 - kBelowTop], value))),
+   ...);
+  list[0] = hn::Min(list[0], value);
+}
+
+/// Each lane keeps a sorted list of its kRanks least squares, in registers where there are enough.
+template <std::size_t kRanks>
+void kth_of_few(Columns queries, Span span, PointView points, std::size_t k, double* squares) {
   for (std::size_t first = span.begin; first < span.end; first += kWidth) {
-    for (std::size_t rank = 0; rank < k; ++rank) {
-      store(splat(kInfinity<double>), scratch + rank * kWidth);
-    }
-    double* const last = scratch + (k - 1) * kWidth;
+    Vec<double> least[kRanks];
+    for (auto& rank : least) rank = splat(kInfinity<double>);
     scan(queries, first, points, [&](std::size_t, Vec<double> square) ENTROSPAN_INLINE_LAMBDA {
-      if (hn::AllFalse(kTag<double>, square < load(last))) return;
-      // An insertion into each lane's sorted list, in which no step waits for another.
-      auto lower = splat(0.0);
-      for (double* rank = scratch; rank <= last; rank += kWidth) {
-        const auto held = load(rank);
-        store(hn::Max(lower, hn::Min(held, square)), rank);
-        lower = held;
-      }
+      if (points.n > kMostUntested && hn::AllFalse(kTag<double>, square < least[kRanks - 1]))
+        return;
+      insert(least, square, std::make_index_sequence<kRanks - 1>());
     });
-    store(load(last), squares + first);
+    double ranks[kRanks][kWidth];
+    for (std::size_t rank = 0; rank < kRanks; ++rank) store(least[rank], ranks[rank]);
+    store(load(ranks[k - 1]), squares + first);
   }
+}
+
+void kth_squares(Columns queries, Span span, PointView points, std::size_t k, double* squares) {
+  (k <= 9    ? kth_of_few<9>
+   : k <= 17 ? kth_of_few<17>
+             : kth_of_few<kMostRanks>)(queries, span, points, k, squares);
 }
 
 void nearest_points(Columns queries, Span span, PointView points, double* squares, double* rows) {

@@ -88,15 +88,24 @@ struct Kernels {
 
   // all_pairs.cpp. The queries and the results are padded to whole vectors.
 
-  /// Writes each query's k-th least squared distance to `points`. `scratch` holds 8 k values.
-  void (*kth_squares)(Columns queries, Span span, PointView points, std::size_t k, double* scratch,
-                      double* squares);
+  /// Writes each query's k-th least squared distance to `points`. k is at most kMostRanks.
+  void (*kth_squares)(Columns queries, Span span, PointView points, std::size_t k, double* squares);
   /// Writes each query's least squared distance to `points`, and the row at that distance.
   void (*nearest_points)(Columns queries, Span span, PointView points, double* squares,
                          double* rows);
   /// Writes the total weight of the points within each query's own squared radius.
   void (*weigh_within)(Columns queries, Span span, const double* squares, PointView points,
                        const double* weights, double* totals);
+
+  // columns.cpp. NaN is a missing value.
+
+  void (*sum_columns)(PointView points, Moments* columns);
+  /// Clamps the values to the buckets' range, and writes the bucket of each.
+  void (*find_buckets)(const Buckets& buckets, double* values, std::size_t count,
+                       std::int32_t* found);
+  /// The least distance of any value that is clearly off the grid of `step` through `origin`, or
+  /// infinity. With a step of 0, the grid is the origin alone.
+  double (*least_offset)(const double* values, std::size_t count, double origin, double step);
 
   // gaussian.cpp
 

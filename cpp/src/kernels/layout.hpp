@@ -38,6 +38,9 @@ struct SquaredEdge {
   Index to;
 };
 
+/// The farthest neighbour, counting the point itself, that a search of all pairs can find.
+inline constexpr std::size_t kMostRanks = 25;
+
 inline constexpr std::size_t kPrimBatch = 4;
 inline constexpr std::size_t kPrimExtraColumns = 3;
 

@@ -11,6 +11,7 @@ void add_dense_kernels(Kernels& table);
 void add_candidate_kernels(Kernels& table);
 void add_window_kernels(Kernels& table);
 void add_all_pairs_kernels(Kernels& table);
+void add_column_kernels(Kernels& table);
 void add_gaussian_kernels(Kernels& table);
 
 Kernels make_kernels() {
@@ -24,6 +25,7 @@ Kernels make_kernels() {
   add_candidate_kernels(table);
   add_window_kernels(table);
   add_all_pairs_kernels(table);
+  add_column_kernels(table);
   add_gaussian_kernels(table);
   return table;
 }

@@ -24,4 +24,22 @@ struct ScanView {
   float height;
 };
 
+/// Of the values that a column has.
+struct Moments {
+  double count;
+  double sum;
+  double squares;
+  double lowest;
+  double highest;
+};
+
+/// Buckets 0 to 2 half_count cover [low, high]. Half of them lie within `width` of `centre`.
+struct Buckets {
+  double low;
+  double high;
+  double centre;
+  double width;
+  double half_count;
+};
+
 }  // namespace entrospan::detail

@@ -6,13 +6,14 @@
 #include <cmath>
 #include <numeric>
 
+#include "kernels/layout.hpp"
 #include "support/random.hpp"
 #include "support/rows.hpp"
 
 namespace entrospan::detail {
 namespace {
 
-constexpr double kCellsPerNeighbourhood = 24;
+constexpr double kCellsPerNeighbourhood = kMostRanks - 1;
 
 /// `count` of the n rows, ascending, the same on every call.
 void choose_anchors(std::size_t n, std::size_t count, std::vector<Row>& anchors) {
@@ -31,7 +32,7 @@ const std::vector<Row>& Trimmer::densest_rows(PointView points, std::size_t k, S
   std::iota(rows_.begin(), rows_.end(), 0);
   if (k == points.n) return rows_;
 
-  measure_sparseness(points, search, team);
+  measure_sparseness(points, k, search, team);
   ranked_ = sparseness_;
   const auto last_kept = ranked_.begin() + static_cast<std::ptrdiff_t>(k - 1);
   std::nth_element(ranked_.begin(), last_kept, ranked_.end());
@@ -46,15 +47,19 @@ const std::vector<Row>& Trimmer::densest_rows(PointView points, std::size_t k, S
 }
 
 /// A point's sparseness is the radius of a ball around its anchor that holds about sqrt(n) points.
-void Trimmer::measure_sparseness(PointView points, Search search, Team& team) {
+void Trimmer::measure_sparseness(PointView points, std::size_t kept, Search search, Team& team) {
   const double root = std::sqrt(static_cast<double>(points.n));
   const auto count = std::min(points.n, static_cast<std::size_t>(kCellsPerNeighbourhood * root));
-  choose_anchors(points.n, count, rows_);
-  anchors_.resize(count * points.d);
-  gather_rows(points, rows_, anchors_.data());
   const double share = static_cast<double>(count) / static_cast<double>(points.n);
   const std::size_t k = std::min(count, 1 + static_cast<std::size_t>(std::lround(root * share)));
-  cells_.survey(points, {anchors_.data(), count, points.d}, k, search, team);
+  if (count == points.n) {
+    cells_.survey_near_cut(points, k, kept);
+  } else {
+    choose_anchors(points.n, count, rows_);
+    anchors_.resize(count * points.d);
+    gather_rows(points, rows_, anchors_.data());
+    cells_.survey(points, {anchors_.data(), count, points.d}, k, search, team);
+  }
 
   // The distance to the k-th anchor is noisy, but the cells' populations say how far off it is.
   for (std::size_t anchor = 0; anchor < count && count < points.n; ++anchor) {

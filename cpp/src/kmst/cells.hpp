@@ -20,7 +20,7 @@ class Trimmer {
   const std::vector<Row>& densest_rows(PointView points, std::size_t k, Search search, Team& team);
 
  private:
-  void measure_sparseness(PointView points, Search search, Team& team);
+  void measure_sparseness(PointView points, std::size_t kept, Search search, Team& team);
 
   AnchorCells cells_;
   std::vector<Row> rows_;

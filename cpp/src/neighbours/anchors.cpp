@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
+#include <utility>
 
 #include "kernels/kernels.hpp"
 #include "neighbours/index.hpp"
+#include "support/rows.hpp"
 
 namespace entrospan::detail {
 namespace {
@@ -14,9 +17,9 @@ constexpr std::size_t kMostForAllPairs = 8192;  // points; the two searches are 
 constexpr std::size_t kWidestVector = 8;
 constexpr std::size_t kQueriesPerTask = 1024;
 
-Columns transposed(PointView points, std::vector<double>& columns) {
+Columns transposed(PointView points, Buffer<double>& columns) {
   const std::size_t stride = divide_rounding_up(points.n, kWidestVector) * kWidestVector;
-  columns.resize(points.d * stride);
+  std::fill_n(columns.reserve(points.d * stride), points.d * stride, 0.0);
   for (std::size_t i = 0; i < points.n; ++i) {
     for (std::size_t j = 0; j < points.d; ++j) {
       columns[j * stride + i] = points.data[i * points.d + j];
@@ -40,7 +43,7 @@ void AnchorCells::survey(PointView points, PointView anchors, std::size_t k, Sea
   homes.resize(points.n);
   home_distances.assign(points.n + kWidestVector, 0);
   radii.resize(anchors.n + kWidestVector);
-  populations.assign(anchors.n + kWidestVector, static_cast<double>(k));
+  populations.resize(anchors.n + kWidestVector);
   if (search == Search::kAllPairs || points.n <= kMostForAllPairs) {
     survey_all_pairs(points, anchors, k, team);
   } else {
@@ -50,34 +53,69 @@ void AnchorCells::survey(PointView points, PointView anchors, std::size_t k, Sea
 
 void AnchorCells::survey_all_pairs(PointView points, PointView anchors, std::size_t k, Team& team) {
   const Kernels& kernel = kernels();
-  const bool all_are_anchors = anchors.n == points.n;
-  if (all_are_anchors) {
-    std::iota(homes.begin(), homes.end(), 0);
-  } else {
-    const Columns queries = transposed(points, columns_);
-    scratch_.resize(queries.stride);
-    team.run_ranges(points.n, kQueriesPerTask,
-                    [&](std::size_t begin, std::size_t end, std::size_t) {
-                      kernel.nearest_points(queries, span_of(begin, end), anchors,
-                                            home_distances.data(), scratch_.data());
-                    });
-    std::transform(scratch_.data(), scratch_.data() + points.n, homes.begin(),
-                   [](double row) { return static_cast<Row>(row); });
-    take_roots(home_distances);
-    count_residents(anchors.n);
-  }
+  Columns queries = transposed(points, columns_);
+  double* const nearest = nearest_.reserve(queries.stride);
+  team.run_ranges(points.n, kQueriesPerTask, [&](std::size_t begin, std::size_t end, std::size_t) {
+    kernel.nearest_points(queries, span_of(begin, end), anchors, home_distances.data(), nearest);
+  });
+  std::transform(nearest, nearest + points.n, homes.begin(),
+                 [](double row) { return static_cast<Row>(row); });
+  take_roots(home_distances);
+  count_residents(anchors.n);
 
-  const Columns queries = transposed(anchors, columns_);
-  scratch_.resize(divide_rounding_up(anchors.n, kQueriesPerTask) * k * kWidestVector);
+  queries = transposed(anchors, columns_);
   team.run_ranges(anchors.n, kQueriesPerTask, [&](std::size_t begin, std::size_t end, std::size_t) {
     const Span span = span_of(begin, end);
-    double* const lists = &scratch_[begin / kQueriesPerTask * k * kWidestVector];
-    kernel.kth_squares(queries, span, anchors, k, lists, radii.data());
-    if (all_are_anchors) return;
+    kernel.kth_squares(queries, span, anchors, k, radii.data());
     kernel.weigh_within(queries, span, radii.data(), anchors, residents_.data(),
                         populations.data());
   });
   take_roots(radii);
+}
+
+// Quickselect. Counting the points within one radius costs a tenth of finding a k-th neighbour.
+void AnchorCells::survey_near_cut(PointView points, std::size_t k, std::size_t wanted) {
+  homes.resize(points.n);
+  std::iota(homes.begin(), homes.end(), 0);
+  open_ = homes;
+  home_distances.assign(points.n, 0);
+  radii.assign(points.n, 0);
+  residents_.assign(points.n, 1);
+  populations.resize(points.n + kWidestVector);
+  gathered_.resize(points.n * points.d);
+  double* const squares = nearest_.reserve(points.n + kWidestVector);
+  for (std::size_t before = 0;;) {
+    const std::size_t count = open_.size();
+    gather_rows(points, open_, gathered_.data());
+    const Columns queries = transposed({gathered_.data(), count, points.d}, columns_);
+    const bool is_last = count <= 2 * kWidestVector || count == std::exchange(before, count);
+    kernels().kth_squares(queries, span_of(0, is_last ? count : kWidestVector), points, k, squares);
+    if (is_last) break;
+
+    // Aim a little towards the middle, so that the cut is likely to be in the smaller part.
+    std::sort(squares, squares + kWidestVector);
+    const double pivot = squares[1 + (kWidestVector - 2) * wanted / (count + 1)];
+    std::fill_n(squares, queries.stride, pivot);
+    kernels().weigh_within(queries, span_of(0, count), squares, points, residents_.data(),
+                           populations.data());
+    const auto is_dense = [k](double population) { return population >= static_cast<double>(k); };
+    const auto dense = static_cast<std::size_t>(
+        std::count_if(populations.data(), populations.data() + count, is_dense));
+    const bool cut_is_among_dense = dense >= wanted;
+    wanted -= cut_is_among_dense ? 0 : dense;
+    std::size_t left = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const bool is_inside = is_dense(populations[i]);
+      radii[static_cast<std::size_t>(open_[i])] =
+          is_inside ? 0 : std::numeric_limits<double>::infinity();
+      open_[left] = open_[i];
+      left += is_inside == cut_is_among_dense;
+    }
+    open_.resize(left);
+  }
+  for (std::size_t i = 0; i < open_.size(); ++i) {
+    radii[static_cast<std::size_t>(open_[i])] = std::sqrt(squares[i]);
+  }
 }
 
 void AnchorCells::survey_by_index(PointView points, PointView anchors, std::size_t k, Team& team) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "entrospan/points.hpp"
+#include "support/buffer.hpp"
 #include "support/parallel.hpp"
 
 namespace entrospan::detail {
@@ -19,8 +20,12 @@ enum class Search : std::uint8_t {
 
 class AnchorCells {
  public:
-  /// The anchors must be among the points, in their order.
+  /// The anchors must be among the points, in their order, and k at most kMostRanks.
   void survey(PointView points, PointView anchors, std::size_t k, Search search, Team& team);
+
+  /// The same where every point is an anchor, and only the `wanted` least radii are to be told from
+  /// the rest. Those far from that cut are given as 0 or infinity.
+  void survey_near_cut(PointView points, std::size_t k, std::size_t wanted);
 
   /// For each point: its nearest anchor, and the distance to that.
   std::vector<Row> homes;
@@ -36,8 +41,10 @@ class AnchorCells {
   void count_residents(std::size_t anchors);
 
   std::vector<double> residents_;
-  std::vector<double> columns_;
-  std::vector<double> scratch_;
+  std::vector<Row> open_;  ///< rows that may be on either side of the cut
+  std::vector<double> gathered_;
+  Buffer<double> columns_;
+  Buffer<double> nearest_;
 };
 
 }  // namespace entrospan::detail

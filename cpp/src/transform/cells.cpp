@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 #include "kernels/kernels.hpp"
@@ -15,7 +14,9 @@
 namespace entrospan::detail {
 namespace {
 
-constexpr std::uint32_t kMissing = std::numeric_limits<std::uint32_t>::max();
+constexpr std::uint32_t kMissing = Repeats::kMissing;
+constexpr std::size_t kMostCells = 8192;  // of a plain grid
+constexpr double kLeastPlainSpan = 7.5;   // steps
 constexpr std::size_t kLeastLevels = 3;
 constexpr std::size_t kNearby = 10;    // levels on each side
 constexpr double kSameGap = 1.5;       // gaps within this factor are one step
@@ -82,67 +83,85 @@ struct Peers {
   }
 };
 
-/// A sparse table seldom collides, so its branches are well predicted.
-unsigned hash_bits(std::size_t n) {
-  const std::size_t slots = std::max(2 * n, std::min<std::size_t>(16 * n, 65536));
-  unsigned bits = 4;
-  while (std::size_t{1} << bits < slots) ++bits;
-  return bits;
+/// On a true grid, there are as many ordered pairs within a cell as pairs in neighbouring cells.
+bool has_too_many_ties(double tied_pairs, double nearest_pairs) {
+  const double excess = std::max(tied_pairs - nearest_pairs, 0.0);
+  return excess * excess > kCrowdedScore * kCrowdedScore * (tied_pairs + 2 * nearest_pairs);
+}
+
+/// The step of an even grid that holds all the values, by Euclid's algorithm, or else 0.
+double common_step(const Repeats& column) {
+  constexpr int kMostRounds = 6;
+  const std::size_t n = column.values.size();
+  std::uint32_t tied = 0;  // likely to be where the values are dense
+  while (column.owners[tied] == tied || column.owners[tied] == Repeats::kMissing) ++tied;
+  double step = 0;
+  for (int round = 0; round < kMostRounds; ++round) {
+    const double offset =
+        kernels().least_offset(column.values.data(), n, column.values[tied], step);
+    if (std::isinf(offset)) return step;
+    step = offset;
+  }
+  return 0;
 }
 
 }  // namespace
 
 void CellFinder::reserve(std::size_t n) {
-  slots_.reserve(std::size_t{1} << hash_bits(n));
-  for (auto* each : {&firsts_, &order_, &level_of_}) each->reserve(n);
-  for (auto* each : {&values_, &distinct_}) each->reserve(n);
+  occupancy_.resize(kMostCells);
+  order_.reserve(n);
+  level_of_.reserve(n);
+  distinct_.reserve(n);
   levels_.reserve(n);
 }
 
-std::size_t CellFinder::count_repeats(const double* values, std::size_t n, std::size_t stride) {
-  const unsigned bits = hash_bits(n);
-  slots_.assign(std::size_t{1} << bits, 0);
-  firsts_.resize(n);
-  values_.resize(n);
-  std::uint32_t* const slots = slots_.data();
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t repeats = 0;
-  for (std::uint32_t row = 0; row < n; ++row) {
-    const double value = values_[row] = values[row * stride] + 0.0;  // -0 becomes 0
-    if (std::isnan(value)) {
-      firsts_[row] = kMissing;
-      continue;
-    }
-    std::uint64_t key = 0;
-    std::memcpy(&key, &value, sizeof key);
-    std::size_t slot = (key ^ key >> 32U) * 0x9E3779B97F4A7C15 >> (64 - bits);
-    // An empty slot takes this row, which then matches itself: one branch serves both outcomes.
-    std::uint32_t first = 0;
-    for (;; slot = (slot + 1) & mask) {
-      first = std::min(slots[slot] - 1, row);
-      if (values_[first] == value) break;
-    }
-    slots[slot] = first + 1;
-    firsts_[row] = first;
-    repeats += first != row;
+/// Most columns have one even grid that explains their ties, and that needs no sorting.
+double CellFinder::plain_step(const Repeats& column) {
+  const std::size_t n = column.values.size();
+  const double step = n <= kMostCells ? common_step(column) : 0;
+  Moments all{};
+  if (step > 0) kernels().sum_columns({column.values.data(), n, 1}, &all);
+  const double span = step > 0 ? (all.highest - all.lowest) / step : 0;
+  if (!(span >= kLeastPlainSpan && span < kMostCells - 3)) return 0;
+  occupancy_.resize(kMostCells);
+  order_.resize(n);
+  const double scale = 1 / step;
+  std::size_t count = 0;
+  for (const double value : column.values) {
+    if (std::isnan(value)) continue;
+    const auto cell = static_cast<std::int32_t>(std::min((value - all.lowest) * scale, span) + 0.5);
+    ++occupancy_[order_[count++] = static_cast<std::uint32_t>(cell)];
   }
-  return repeats;
+  std::uint32_t tied_pairs = 0;
+  std::uint32_t nearest_pairs = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    tied_pairs += occupancy_[order_[i]] - 1;
+    nearest_pairs += occupancy_[order_[i] + 1];
+  }
+  for (std::size_t i = 0; i < count; ++i) occupancy_[order_[i]] = 0;
+  return has_too_many_ties(tied_pairs, nearest_pairs) ? 0 : step;
 }
 
-void CellFinder::find(Cell* cells, std::size_t stride) {
-  sort_levels();
+void CellFinder::find(const Repeats& column, Cell* cells, std::size_t stride) {
+  levels_.clear();
+  if (const double step = plain_step(column); step > 0) {
+    for (std::size_t row = 0; row < column.values.size(); ++row)
+      cells[row * stride] = {step / 2, step / 2};
+    return;
+  }
+  sort_levels(column);
   if (levels_.size() >= kLeastLevels) {
     find_narrow_cells();
     for (std::size_t level = 0; level < levels_.size(); ++level) {
       if (levels_[level].is_heap() && is_crowded(level)) widen_to_peers(level);
     }
   }
-  for (std::size_t row = 0; row < firsts_.size(); ++row) {
-    if (firsts_[row] == kMissing) {
+  for (std::size_t row = 0; row < column.owners.size(); ++row) {
+    if (column.owners[row] == kMissing) {
       cells[row * stride] = {0, 0};
       continue;
     }
-    Level& level = levels_[level_of_[firsts_[row]]];
+    Level& level = levels_[level_of_[column.owners[row]]];
     const bool is_narrow =
         level.narrow_count > 0 && level.copies_written++ * level.narrow_count % level.count <
                                       level.narrow_count;  // evenly among the copies
@@ -150,9 +169,9 @@ void CellFinder::find(Cell* cells, std::size_t stride) {
   }
 }
 
-bool CellFinder::is_atom(std::size_t row) const {
-  if (firsts_[row] == kMissing) return false;
-  const std::size_t at = level_of_[firsts_[row]];
+bool CellFinder::is_atom(const Repeats& column, std::size_t row) const {
+  if (levels_.empty() || column.owners[row] == kMissing) return false;
+  const std::size_t at = level_of_[column.owners[row]];
   const Level& level = levels_[at];
   if (levels_.size() < kLeastLevels) return level.count > 1;
   const std::size_t beside = std::max(at > 0 ? levels_[at - 1].count : 0,
@@ -162,16 +181,17 @@ bool CellFinder::is_atom(std::size_t row) const {
   return !is_wide && level.count > kAtomFactor * beside + 2;
 }
 
-void CellFinder::sort_levels() {
-  const std::size_t n = firsts_.size();
+void CellFinder::sort_levels(const Repeats& column) {
+  const std::vector<double>& values = column.values;
+  const std::size_t n = column.owners.size();
   distinct_.resize(n);
   level_of_.resize(n);
   order_.resize(n);
   std::size_t count = 0;
   for (std::uint32_t row = 0; row < n; ++row) {
     order_[count] = row;
-    distinct_[count] = values_[row];
-    count += firsts_[row] == row;
+    distinct_[count] = values[row];
+    count += column.owners[row] == row;
   }
   if (count <= kMostRanked) {
     std::array<std::uint32_t, kMostRanked> ranks;
@@ -181,21 +201,19 @@ void CellFinder::sort_levels() {
     std::copy_n(rows.begin(), count, order_.begin());
   } else {
     std::sort(order_.data(), order_.data() + count,
-              [this](std::uint32_t a, std::uint32_t b) { return values_[a] < values_[b]; });
+              [&](std::uint32_t a, std::uint32_t b) { return values[a] < values[b]; });
   }
 
-  levels_.clear();
-  if (count == 0) return;
   // Arithmetic leaves equal readings a few ulps apart, as 0.1 + 0.2 is from 0.3.
   const double noise =
-      1e-9 * values_[order_[count / 2]] - 1e-9 * values_[order_[count / 2 - count / 4]];
+      1e-9 * values[order_[count / 2]] - 1e-9 * values[order_[count / 2 - count / 4]];
   for (std::size_t i = 0; i < count; ++i) {
-    const double value = values_[order_[i]];
+    const double value = values[order_[i]];
     if (i == 0 || value - levels_.back().value > noise) levels_.emplace_back().value = value;
     level_of_[order_[i]] = static_cast<std::uint32_t>(levels_.size() - 1);
   }
-  for (const std::uint32_t first : firsts_) {
-    if (first != kMissing) ++levels_[level_of_[first]].count;
+  for (const std::uint32_t owner : column.owners) {
+    if (owner != kMissing) ++levels_[level_of_[owner]].count;
   }
 }
 
@@ -241,14 +259,11 @@ void CellFinder::find_narrow_cells() {
   }
 }
 
-// On a true grid, there are as many ordered pairs within a cell as pairs in neighbouring cells.
 bool CellFinder::is_crowded(std::size_t level) const {
   const Level& last = levels_[std::min(level + kNearby, levels_.size() - 1)];
   const Level before = level > kNearby ? levels_[level - kNearby - 1] : Level{};
-  const double tied = last.tied_pairs - before.tied_pairs;
-  const double nearest = last.nearest_pairs - before.nearest_pairs;
-  const double excess = std::max(tied - nearest, 0.0);
-  return excess * excess > kCrowdedScore * kCrowdedScore * (tied + 2 * nearest);
+  return has_too_many_ties(last.tied_pairs - before.tied_pairs,
+                           last.nearest_pairs - before.nearest_pairs);
 }
 
 void CellFinder::widen_to_peers(std::size_t at) {

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "transform/repeats.hpp"
+
 namespace entrospan::detail {
 
 /// How far a cell reaches on each side of its value.
@@ -20,16 +22,13 @@ class CellFinder {
   /// Takes memory now for columns of up to n values.
   void reserve(std::size_t n);
 
-  /// Takes in n values, `stride` apart, and returns how many repeat an earlier one. NaN is skipped.
-  std::size_t count_repeats(const double* values, std::size_t n, std::size_t stride);
-
-  /// Writes a cell for each value that was taken in, `stride` apart. Fewer than three distinct
-  /// values are no sign of rounding, and their cells are empty.
-  void find(Cell* cells, std::size_t stride);
+  /// Writes a cell for each value of a column that has repeats, `stride` apart. Fewer than three
+  /// distinct values are no sign of rounding, and their cells are empty.
+  void find(const Repeats& column, Cell* cells, std::size_t stride);
 
   /// After `find`: whether a row's value is far more common than those around it, and has no cell
   /// that would explain that.
-  [[nodiscard]] bool is_atom(std::size_t row) const;
+  [[nodiscard]] bool is_atom(const Repeats& column, std::size_t row) const;
 
  private:
   /// A distinct value.
@@ -47,17 +46,16 @@ class CellFinder {
     [[nodiscard]] bool is_heap() const { return count > 1 && count > 2 * touching; }
   };
 
-  void sort_levels();
+  [[nodiscard]] double plain_step(const Repeats& column);
+  void sort_levels(const Repeats& column);
   void find_narrow_cells();
   [[nodiscard]] bool is_crowded(std::size_t level) const;
   void widen_to_peers(std::size_t level);
 
-  std::vector<std::uint32_t> slots_;   ///< a hash table of row numbers, counted from 1
-  std::vector<std::uint32_t> firsts_;  ///< for each row, the first one with its value
-  std::vector<double> values_;
+  std::vector<std::uint32_t> occupancy_;  ///< all 0 between calls
   std::vector<double> distinct_;
   std::vector<std::uint32_t> order_;
-  std::vector<std::uint32_t> level_of_;  ///< for each row that is the first with its value
+  std::vector<std::uint32_t> level_of_;  ///< for each row that stands for its value
   std::vector<Level> levels_;
 };
 

@@ -18,13 +18,14 @@ void check(const Dequantise& stage, std::size_t d) {
   require(stage.usual_repeats.size() == d, "each column needs its usual repeats");
 }
 
-void check(const Marginals& stage, std::size_t d) {
+void check(Marginals& stage, std::size_t d) {
   require(stage.columns.size() == d, "each column needs a marginal");
-  for (const auto& [cdf, ties, support] : stage.columns) {
+  for (auto& [cdf, ties, support, guide] : stage.columns) {
     require_valid(cdf);
     require(ties.empty() || ties.size() + 1 == cdf.x.size(), "ties do not match their table");
     require(support.size() % 2 == 0 && std::is_sorted(support.begin(), support.end()),
             "a support is not a list of intervals");
+    guide = Guide(cdf);
   }
 }
 
@@ -72,12 +73,12 @@ std::size_t Transform::past() const {
   return longest;
 }
 
-void Transform::require_valid(std::size_t d) const {
+void Transform::prepare(std::size_t d) {
   require(stages.size() <= kMostStages, "a transform has too many stages");
-  for (const Stage& stage : stages) {
+  for (Stage& stage : stages) {
     require(&stage == stages.data() || !std::holds_alternative<Prediction>(stage),
             "a prediction must be the first stage");
-    std::visit([d](const auto& each) { check(each, d); }, stage);
+    std::visit([d](auto& each) { check(each, d); }, stage);
   }
 }
 

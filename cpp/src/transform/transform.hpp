@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "transform/guide.hpp"
 #include "transform/table.hpp"
 
 namespace entrospan::detail {
@@ -31,6 +32,7 @@ struct Marginal {
   std::vector<std::uint8_t> ties;
   /// The ends of the intervals that have density, ascending. Empty if any value may occur.
   std::vector<double> support;
+  Guide guide = {};  ///< made by Transform::prepare
 };
 
 /// Sends each column through its own CDF. A value outside the support lands outside the cube.
@@ -95,8 +97,8 @@ struct Transform {
   /// How many rows before a window it reads.
   [[nodiscard]] std::size_t past() const;
 
-  /// Throws unless the stages fit d columns and each other.
-  void require_valid(std::size_t d) const;
+  /// Call before use. Throws unless the stages fit d columns and each other.
+  void prepare(std::size_t d);
 };
 
 /// Throws unless the knots are as Table needs them.

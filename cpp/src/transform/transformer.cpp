@@ -8,6 +8,7 @@
 namespace entrospan::detail {
 
 void Transformer::reserve(std::size_t n, std::size_t past, std::size_t d) {
+  repeats_.reserve(n);
   finder_.reserve(n);
   rounded_.reserve(d);
   cells_.reserve(n * d);
@@ -45,8 +46,8 @@ void Transformer::run(const Dequantise& stage) {
   cells_.resize(n * d);
   for (std::size_t j = 0; j < d; ++j) {
     if (stage.steps.empty()) {
-      if (finder_.count_repeats(values_ + j, n, d) <= stage.usual_repeats[j]) continue;
-      finder_.find(&cells_[j], d);
+      if (repeats_.count(values_ + j, n, d) <= stage.usual_repeats[j]) continue;
+      finder_.find(repeats_, &cells_[j], d);
     } else {
       if (stage.steps[j] == 0) continue;
       const Cell cell{stage.steps[j] / 2, stage.steps[j] / 2};

@@ -35,8 +35,8 @@ class Transformer {
   void run(const Whitening& stage);
   void run(NormalCdf stage);
 
-  void map_values(const Marginal& marginal, std::size_t column);
-  void map_cells(const Marginal& marginal, std::size_t column);
+  void map_values(const Marginal& marginal, std::size_t first, std::size_t count);
+  void map_cells(const Marginal& marginal, std::size_t first, std::size_t count);
   void predict_across_gaps(const Prediction& stage);
   void walk_in_cells(const Whitening& stage);
   void draw_missing(const Whitening& stage);
@@ -48,6 +48,7 @@ class Transformer {
   std::uint64_t seed_ = 0;
   std::optional<Random> random_;
 
+  Repeats repeats_;
   CellFinder finder_;
   std::vector<std::size_t> rounded_;  ///< the columns whose cells the next stage has yet to use
   std::vector<Cell> cells_;

@@ -33,7 +33,7 @@ def as_float64(array: NDArray[Any], name: str) -> FloatArray:
     if not is_real(array):
         held = "text" if array.dtype.kind in "UST" else array.dtype
         raise TypeError(f"{name} must hold real numbers, got {held}")
-    return np.require(array, np.float64, ["C", "A"])
+    return np.array(array, np.float64, order="C")
 
 
 def next_float(values: FloatArray, side: int) -> FloatArray:

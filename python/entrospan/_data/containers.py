@@ -17,8 +17,9 @@ from entrospan import _core
 from entrospan._data.arrays import as_float64, is_real
 from entrospan._data.labels import Labels, Numbering, arranged
 
-# Reading a pandas frame's types takes as long as it takes to box so many values as objects.
-_FEW_VALUES = 2048
+# Reading a pandas frame's types takes longer than a window's tree. Up to so many values it is
+# skipped, at the risk of boxing them all.
+_FEW_VALUES = 8192
 
 _LISTS = (list, tuple, deque)
 # The exact types that NumPy can read without losing a label or a mask.
@@ -160,7 +161,7 @@ def _unwrap_pandas(frame: Any, name: str) -> Labelled:
     """Not wrapped by narwhals, which refuses two columns of one name."""
     rows, columns = frame.shape
     _core.require_within_limits(rows, columns)
-    labels = tuple(frame.columns)
+    labels = tuple(frame.columns.tolist())
     # A mixture of types comes out as objects.
     may_be_real = rows * columns < _FEW_VALUES or all(
         isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes

@@ -87,8 +87,11 @@ def read_chunk(x: Any, name: str, dim: int, expected: Labels) -> tuple[FloatArra
     Return them with the stream's labels (`expected`, or else the first that it meets), and with
     their times if they have any.
     """
-    if type(x) is np.ndarray and x.ndim == 2 and x.dtype.names is None:
-        return _as_matrix(x, name, allow_empty=True), expected, None
+    if type(x) is float:
+        x = np.array(x)
+    if type(x) is np.ndarray and x.dtype.names is None:
+        values = x.reshape(1, -1) if x.shape in ((dim,), ()) else x
+        return _as_matrix(values, name, allow_empty=True), expected, None
     x, times = split_times(x, dim)
     values, labels = unwrap(x, name, axes=2 if dim == 1 else 1)
     labels = labels or None

@@ -20,6 +20,8 @@ _TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
 
 def split_times(x: Any, dim: int | None = None) -> tuple[Any, Any]:
     """Return a table or a row without its times, and those, or None. `dim` saves looking."""
+    if dependencies.is_pandas_dataframe(x) and x.shape[1] == dim:  # the usual case, at once
+        return x, x.index if _holds_times(x.index) else None
     if isinstance(x, list) and x and (hasattr(x[0], "_fields") or hasattr(x[0], "keys")):
         rows, times = zip(*(split_times(row, dim) for row in x), strict=True)
         return list(rows), (None if times[0] is None else [time[0] for time in times])
@@ -34,7 +36,7 @@ def split_times(x: Any, dim: int | None = None) -> tuple[Any, Any]:
 def times_at(times: Any, rows: NDArray[np.int64]) -> NDArray[Any]:
     """Return some of the times, as datetime64 unless they have a time zone."""
     if isinstance(getattr(times, "dtype", None), np.dtype):
-        return np.asarray(times)[rows]
+        return np.asarray(getattr(times, "values", times))[rows]
     if dependencies.is_pandas_like_series(times):
         times = times.array
     found = [times[row] for row in rows.tolist()]
@@ -75,12 +77,12 @@ def _fields_of(x: Any, dim: int | None) -> dict[Any, Any]:
 
 
 def _holds_times(field: Any) -> bool:
-    if isinstance(field, list | tuple) and field:
-        field = field[0]
-    dtype = getattr(field, "dtype", None)
-    if getattr(dtype, "kind", "") == "O" and getattr(field, "size", 0):
-        return isinstance(next(iter(field)), _TIMES) or str(dtype).startswith("period")
-    return isinstance(field, _TIMES) or getattr(dtype, "kind", "") in ("m", "M")
+    kind = getattr(getattr(field, "dtype", None), "kind", "O")
+    if kind != "O":
+        return kind in ("m", "M")
+    if isinstance(field, list | tuple) or getattr(field, "ndim", 0) == 1:
+        field = next(iter(field), None)
+    return isinstance(field, _TIMES) or type(field).__name__ == "Period"
 
 
 def _index_of_times(x: Any) -> Any:
