@@ -4,7 +4,7 @@ import lightgbm
 import numpy as np
 from scipy import stats
 from sklearn.metrics import euclidean_distances
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler
 
 PERMUTATIONS = 199
 
@@ -19,7 +19,8 @@ def kolmogorov_smirnov(reference: np.ndarray, window: np.ndarray) -> float:
 def kernel_tests(reference: np.ndarray, window: np.ndarray) -> tuple[float, float, float]:
     """MMD at the median bandwidth, the best of five bandwidths, and the energy test."""
     m, n = len(reference), len(window)
-    distances = euclidean_distances(scale(np.vstack([reference, window])).astype(np.float32))
+    rows = StandardScaler().fit_transform(np.vstack([reference, window]))
+    distances = euclidean_distances(rows.astype(np.float32))
     distances /= np.median(distances[:200, 200:])
     labels = np.tile(np.repeat(np.float32([0, 1]), [m, n]), (PERMUTATIONS + 1, 1))
     labels[1:] = np.random.default_rng(0).permuted(labels[1:], axis=1)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from entrospan import _core
 from entrospan._data.arrays import FloatArray
-from entrospan._data.mixed import MixedTable, read_two_mixed
+from entrospan._data.mixed import read_two_mixed
 from entrospan._data.options import Seed, child_generator, integer_in, one_of, worker_count
 from entrospan._data.precision import at_common_precision
 from entrospan._data.resolution import Resolution, stated_steps
@@ -22,6 +23,15 @@ from entrospan.detection._results import HypothesisResult
 
 _RESAMPLES = 9999
 _LEVEL_FOR_CAUSE = 0.05
+
+
+class _Samples(NamedTuple):
+    """The rows of the old sample, and from `split` on those of the new, at one precision."""
+
+    points: FloatArray
+    split: int
+    categorical: list[int]
+    labels: Sequence[object]
 
 
 def two_sample_test(
@@ -83,9 +93,9 @@ def two_sample_test(
     require_time_series(time_series)
     count = integer_in("n_resamples", n_resamples, 1, _core.MAX_POINTS)
     threads, generator = worker_count(workers), child_generator(rng)
-    old, new = _read(x, y, ("x", "y"))
+    samples = _read(x, y, ("x", "y"), generator)
     test = _omnibus if statistic == "omnibus" else _edge_counts
-    return test(_comparable(old, new, None, generator), time_series, count, generator, threads)
+    return test(samples, time_series, count, generator, threads)
 
 
 def against_sample(
@@ -100,68 +110,58 @@ def against_sample(
     """The omnibus test, as `goodness_of_fit` offers it for a `reference` that is a sample."""
     require_time_series(time_series)
     threads, generator = worker_count(workers), child_generator(rng)
-    old, new = _read(reference, x, ("reference", "x"), _core.MAX_DETECTOR_COLUMNS)
-    steps = stated_steps(resolution, new.points.shape[1], new.columns, new.given)
-    tables = _comparable(old, new, steps, generator)
-    return _omnibus(tables, time_series, _RESAMPLES, generator, threads)
+    names = "reference", "x"
+    samples = _read(reference, x, names, generator, resolution, _core.MAX_DETECTOR_COLUMNS)
+    return _omnibus(samples, time_series, _RESAMPLES, generator, threads)
 
 
 def _read(
-    old: Any, new: Any, names: tuple[str, str], most_columns: int | None = None
-) -> tuple[MixedTable, MixedTable]:
-    tables = read_two_mixed(old, new, names, most_columns)
+    x: Any,
+    y: Any,
+    names: tuple[str, str],
+    rng: np.random.Generator,
+    resolution: Resolution = "auto",
+    most_columns: int | None = None,
+) -> _Samples:
+    old, new = tables = read_two_mixed(x, y, names, most_columns)
     for table, name in zip(tables, names, strict=True):
         if len(table.points) < 2:
             raise ValueError(f"each sample needs at least 2 points, but {name} has 1")
-    return tables
-
-
-def _comparable(
-    old: MixedTable, new: MixedTable, steps: FloatArray | None, rng: np.random.Generator
-) -> tuple[MixedTable, MixedTable]:
-    steps = np.full(old.points.shape[1], np.nan) if steps is None else steps.copy()
+    split, dim = old.points.shape
+    stated = stated_steps(resolution, dim, new.columns, new.given)
+    steps = np.full(dim, np.nan if stated is None else stated)
     steps[list(old.levels)] = 0  # codes are not rounded
-    first, second = at_common_precision(old.points, new.points, rng, steps)
-    return old._replace(points=first), new._replace(points=second)
+    points = np.vstack(at_common_precision(old.points, new.points, rng, steps))
+    labels = new.columns or new.given or old.given or range(dim)
+    return _Samples(points, split, list(old.levels), labels)
 
 
 def _omnibus(
-    tables: tuple[MixedTable, MixedTable],
-    time_series: TimeSeries,
-    n_resamples: int,
-    rng: np.random.Generator,
-    workers: int,
+    samples: _Samples, time_series: TimeSeries, count: int, rng: np.random.Generator, workers: int
 ) -> HypothesisResult:
-    old, new = tables
-    points = np.vstack([old.points, new.points])
-    labels = new.columns or (new.given or old.given) or range(points.shape[1])
-    before, after = merged(exchangeable_units(points, len(old.points), time_series, rng), rng)
+    points, split, categorical, labels = samples
+    before, after = merged(exchangeable_units(points, split, time_series, rng), rng)
     order = rng.permutation(len(before) + len(after))  # so that no tie is broken by its sample
-    pool = Pool(points[np.vstack([before, after])[order].ravel()], old.levels, rng, workers)
+    pool = Pool(points[np.vstack([before, after])[order].ravel()], categorical, rng, workers)
     if len(pool.variables) == 0:
         return HypothesisResult(0.0, 1.0, "", tuple(labels))
     counts_new = len(after) <= len(before)
     observed = np.flatnonzero((order >= len(before)) == counts_new)
     relabeller = Relabeller(pool, before.shape[1], observed, workers)
-    value, pvalue, evidence = sequential_test(relabeller, n_resamples)
+    value, pvalue, evidence = sequential_test(relabeller, count)
     cause = cause_of(relabeller, evidence, counts_new) if pvalue <= _LEVEL_FOR_CAUSE else ""
     columns = tuple(labels[j] for j in ranked_columns(relabeller, len(labels)))
     return HypothesisResult(value, pvalue, cause, columns)
 
 
 def _edge_counts(
-    tables: tuple[MixedTable, MixedTable],
-    time_series: TimeSeries,
-    n_resamples: int,
-    rng: np.random.Generator,
-    workers: int,
+    samples: _Samples, time_series: TimeSeries, count: int, rng: np.random.Generator, workers: int
 ) -> HypothesisResult:
-    old, new = tables
-    points = np.vstack([old.points, new.points])
-    before, after = exchangeable_units(points, len(old.points), time_series, rng, single_rows=True)
-    variables = as_variables(points[np.vstack([before, after]).ravel()].T, list(old.levels))[0].T
+    points, split, categorical, _ = samples
+    before, after = exchangeable_units(points, split, time_series, rng, single_rows=True)
+    variables = as_variables(points[np.vstack([before, after]).ravel()].T, categorical)[0].T
     if variables.size == 0 or min(len(before), len(after)) < 2:
         return HypothesisResult(0.0, 1.0)
     scaled = untied(ColumnScaling.robust(variables).apply(variables), rng)
     first, second, seed = scaled[: len(before)], scaled[len(before) :], int(rng.integers(2**63))
-    return HypothesisResult(*_core.two_sample_test(first, second, n_resamples, seed, workers))
+    return HypothesisResult(*_core.two_sample_test(first, second, count, seed, workers))

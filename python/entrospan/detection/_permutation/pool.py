@@ -5,7 +5,6 @@ Arrays have a line for each variable, so that sorting and summing run along memo
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from functools import cached_property
 from itertools import pairwise
 
@@ -39,13 +38,13 @@ class Pool:
     def __init__(
         self,
         points: FloatArray,
-        categorical: Collection[int],
+        categorical: list[int],
         rng: np.random.Generator,
         workers: int,
     ) -> None:
         self.n = len(points)
         self.columns = np.ascontiguousarray(points.T)
-        self.categorical = sorted(categorical)
+        self.categorical = categorical
         self.variables, self.owners = as_variables(self.columns, self.categorical)
         self.rng = rng
         self._workers = workers
