@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
+from sklearn import datasets
 
 from entrospan._data.mixed import read_mixed, read_two_mixed
 from entrospan._data.precision import at_common_precision
@@ -91,6 +92,7 @@ STORED = {
     "decimals": (VALUES, lambda x: x.round(1)),
     "fives": (VALUES, lambda x: (x / 5).round() * 5),
     "digits": (VALUES, lambda x: digits(x, 2)),
+    "digits of a fine grid": (VALUES.round(2) / np.pi - 5, lambda x: digits(x, 2)),
     "halves to even": (VALUES.round(1), np.round),
     "halves up": (VALUES.round(1), lambda x: np.floor(x + 0.5)),
     "converted": (VALUES, lambda x: ((x * 1.8 + 32).round() - 32) / 1.8),
@@ -103,6 +105,16 @@ def test_the_same_values_stored_more_coarsely_become_equal(values, store):
     assert_array_equal(*aligned(values, stored))
     assert_array_equal(*aligned(stored, values))
     assert_allclose(aligned(values, stored)[1], stored, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "store", [lambda x: x.round(2), lambda x: x.round(1), np.vectorize(lambda v: float(f"{v:.2g}"))]
+)
+def test_a_whole_table_rounded_alike(store):
+    table = datasets.load_breast_cancer().data  # some of its columns round to a single value
+    fine, coarse = at_common_precision(table[:400], store(table[400:]), np.random.default_rng(0))
+    assert_allclose(fine, store(fine), rtol=1e-9, atol=1e-12)
+    assert_allclose(coarse, store(table[400:]), rtol=1e-9, atol=1e-12)
 
 
 def test_rounding_twice_favours_no_cell():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
 from itertools import permutations
 from typing import NamedTuple
 
@@ -36,6 +36,13 @@ class _Grid(NamedTuple):
         """Return how far each value is from the grid, in steps from -1/2 to 1/2."""
         cells = (values - self.origin) / self.steps(values)
         return np.asarray(cells - np.rint(cells))
+
+    def holds(self, lines: FloatArray) -> NDArray[np.bool_]:
+        return np.asarray(~(np.abs(self.phases(lines)) > 1e-3).any(axis=1))
+
+    def nominal(self) -> _Grid:
+        """Return the grid as it might be stated, for any column."""
+        return _Grid(float(f"{self.step:.6g}"), 0, self.digits)
 
     def rounded(self, values: FloatArray, nudges: FloatArray | float = 0.0) -> FloatArray:
         steps = self.steps(values)
@@ -82,8 +89,15 @@ def _align_ties(
         ordered = np.sort(coarse[tied])
         has_ties = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
         is_sparser = (_least_gaps(ordered) > 1.5 * pooled).any(axis=0)
+        found: Counter[_Grid] = Counter()
         for j in tied[has_ties & is_sparser & may_round[tied]]:
-            if grid := _coarser_grid(_present(coarse[j]), _present(fine[j])):
+            for grid, misfit in _grids_through(_present(coarse[j])):
+                if _is_coarser(grid, misfit, _present(coarse[j]), _present(fine[j])):
+                    _round_both(coarse[j], fine[j], grid, rng)
+                    found[grid.nominal()] += 1
+        # A whole table is often rounded alike, which may leave a column too few values to show it.
+        for grid in (grid for grid, columns in found.most_common(1) if columns > 1):
+            for j in tied[grid.holds(coarse[tied]) & ~grid.holds(fine[tied]) & may_round[tied]]:
                 _round_both(coarse[j], fine[j], grid, rng)
 
 
@@ -128,40 +142,41 @@ def _merge_versions(column: FloatArray) -> None:
     column[:] = levels[starts][np.cumsum(starts) - 1][rows]
 
 
-def _coarser_grid(coarse: FloatArray, fine: FloatArray) -> _Grid | None:
-    """Return a grid that `coarse` clearly lies on, and whose cells `fine` divides further."""
-    levels, fine_levels = np.unique(coarse), np.unique(fine)
-    if len(coarse) < _LEAST_ROWS or min(len(levels), len(fine_levels)) < _LEAST_LEVELS:
-        return None
-    for grid, misfit in _grids_through(levels):
-        tolerance = 1e-3 + 1.5 * misfit
-        # A shifted copy of the grid is a change, and so is one imputed value off it.
-        phases = np.sort(grid.phases(fine_levels))
-        if np.mean(np.abs(phases - phases[len(phases) // 2]) <= tolerance) > 0.7:
-            return None
-        on_grid = np.count_nonzero(np.abs(grid.phases(fine)) <= tolerance)
-        n = len(coarse)
-        if special.betaln(n + 1, len(fine) + 1) - special.betaln(n + 1, on_grid + 1) < _LOG_CHANCE:
-            return grid
-    return None
-
-
-def _grids_through(levels: FloatArray) -> Iterator[tuple[_Grid, float]]:
-    """Yield the grids that the sorted `levels` lie on, each with its worst misfit in steps."""
+def _grids_through(values: FloatArray) -> list[tuple[_Grid, float]]:
+    """Return the grids that the values lie on, each with its worst misfit in steps."""
+    levels = np.unique(values)
+    if len(values) < _LEAST_ROWS or len(levels) < _LEAST_LEVELS:
+        return []
     gaps = np.diff(levels)
     cells = np.r_[0, np.cumsum(np.rint(gaps / gaps[gaps < 1.5 * gaps.min()].mean()))]
     step = (levels[-1] - levels[0]) / cells[-1]
-    grids = [_Grid(step, np.mean(levels - step * cells))]
+    even = _Grid(step, np.mean(levels - step * cells))
+    misfit = np.abs(even.phases(levels)).max()
+    grids = [(even, misfit)] if misfit < _MOST_MISFIT else []
     mantissas = levels / _Grid(digits=1).steps(levels) * 10.0 ** np.arange(7)[:, np.newaxis]
-    fits = np.abs(mantissas - np.rint(mantissas)).max(axis=1) < 1e-6
-    if fits.any():
-        # Whole numbers up to 999 also have three digits, so the grid of fewer points comes first.
-        by_digits = _Grid(digits=int(fits.argmax()) + 1)
-        is_coarser = np.mean(step / by_digits.steps(levels[levels != 0])) < 0.999
-        grids.insert(0 if is_coarser else 1, by_digits)
-    for grid in grids:
-        if (misfit := np.abs(grid.phases(levels)).max()) < _MOST_MISFIT:
-            yield grid, float(misfit)
+    misfits = np.abs(mantissas - np.rint(mantissas)).max(axis=1)
+    for place in np.flatnonzero(misfits < 1000 * _PRINTING_ERROR)[:1]:  # versions were merged
+        grids.append((_Grid(digits=int(place) + 1), misfits[place]))
+    # The widest cells come first, so that few values are rounded twice.
+    return sorted(grids, key=lambda found: -np.max(found[0].nominal().steps(levels)))
+
+
+def _is_coarser(grid: _Grid, misfit: float, coarse: FloatArray, fine: FloatArray) -> bool:
+    """Say whether `fine` clearly divides the cells of a grid that `coarse` lies on."""
+    tolerance, levels = 1e-3 + 1.5 * misfit, np.unique(fine)
+    phases = np.sort(grid.phases(levels))
+    if len(phases) < _LEAST_LEVELS:
+        return False
+    # A shifted copy of the grid is a change, and so is one imputed value off it.
+    if np.mean(np.abs(phases - phases[len(phases) // 2]) <= tolerance) > 0.7:
+        return False
+    n, on_grid = len(coarse), np.count_nonzero(np.abs(grid.phases(fine)) <= tolerance)
+    log_chance = special.betaln(n + 1, len(fine) + 1) - special.betaln(n + 1, on_grid + 1)
+    if log_chance > _LOG_CHANCE:
+        return False
+    # Each may be off the other's grid.
+    width = np.median(grid.steps(levels))
+    return all(np.median(own.steps(levels)) <= width for own, _ in _grids_through(fine))
 
 
 def _round_as_stated(
