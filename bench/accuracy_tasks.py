@@ -187,7 +187,11 @@ def entropies() -> dict[str, Task]:
         return Task(lambda rng, n: (density.sample(rng, n),), truth, es.renyi_entropy)
 
     each = np.log(2 * np.pi) / 2 + np.array([0.5, np.log(2)])
-    board = structured()["16 blocks"]
+
+    def checkerboard(rng: Random, n: int) -> tuple[Array]:
+        u = rng.random((3 * n, 2))
+        return (u[np.floor(8 * u).sum(axis=1) % 2 == 0][:n],)
+
     return {
         **{
             f"{k} clusters in {d}": task(blobs(k, d, 40), np.log(k) + d * each)
@@ -198,9 +202,8 @@ def entropies() -> dict[str, Task]:
             for d in (6, 24)
         },
         "spiral": task(normal(2, 0, [1, 0.5]), 2 * each - np.log(2)).through(spiral),
-        "16 blocks": Task(
-            lambda rng, n: (np.column_stack(board.draw(rng, n)),), -np.log(2), es.renyi_entropy
-        ),
+        "spiral in 5": task(normal(5, 0, [1, 0.2, 1, 1, 1]), 5 * each - np.log(5)).through(spiral),
+        "8 x 8 checkerboard": Task(checkerboard, -np.log(2), es.renyi_entropy),
         "coarse step": task(normal(3), 3 * each).through(np.round),
         "float16": task(normal(2), 2 * each).through(lambda x: x.astype("f2")),
     }

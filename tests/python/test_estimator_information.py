@@ -40,6 +40,7 @@ CASES = {
     "significant digits": (np.exp(Z[:, 0]).astype("f2"), PARTNER[:, 0].round(1), PAIR),
     "atom": (np.exp(Z[:, 0]) * ~IS_ZERO, 9 * IS_ZERO + Z[:, 1], stats.entropy([0.08, 0.92])),
     "text": (np.where(Z[:, 0] > 0, "up", "down"), Z[:, 0], np.log(2)),
+    "digits as text": ((LABELS % 2).astype(str), LABELS % 4, np.log(2)),
     "many labels": (LABELS, RNG.permutation(300)[LABELS], np.log(300)),
     "labels in no order": (LABELS, stats.zscore(Z[:300, 5])[LABELS] + Z[:, 6], np.log(2) / 2),
     "resampled": (Z[:2000, 0].repeat(3), PARTNER[:2000, 0].repeat(3), PAIR),
@@ -123,6 +124,7 @@ def test_a_frame_gives_a_frame():
     ("call", "message"),
     [
         (lambda: es.mutual_information_scores(Z, Z[1:, 0]), "must be paired"),
+        (lambda: es.mutual_information_scores(Z, Z[:, 0].astype(str)), "numbers as text"),
         (lambda: es.mutual_information_scores(Z, Z), "y must be one column"),
         (lambda: es.mutual_information_scores(Z, Z[:, 0], order=2), "got 2"),
         (lambda: es.pairwise_mutual_information(Z, order=[0.5, 1]), "must be a number"),

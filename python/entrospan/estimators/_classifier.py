@@ -25,7 +25,7 @@ _MOST_SEARCHED = 16  # principal axes
 _NEIGHBOURS = (2, 6, 16)
 _NEWTON_STEPS = 12
 _SIGNIFICANT = 2.5  # standard deviations of a block's score test
-_LEAST_GAIN = 4.0  # nats of held-out likelihood
+_LEAST_GAIN = 5.0  # nats of held-out likelihood
 
 
 @dataclass(frozen=True)

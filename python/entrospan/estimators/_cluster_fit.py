@@ -43,11 +43,19 @@ class ClusterFit:
     """A Gaussianised cluster. `log_ratios` holds each point's ln(reference / fitted density)."""
 
     def __init__(self, cloud: Cloud, workers: int) -> None:
-        self.white = cloud.white
+        self.cloud, self.white = cloud, cloud.white
         self.d, self.n = cloud.values.shape
         self.log_ratios = self.white.log_reference - normal_log_density(self.white.values)
-        self.tree = TreeCorrection(self.white.values, workers)
         self._workers = workers
+
+    @cached_property
+    def tree(self) -> TreeCorrection:
+        return TreeCorrection(self.white.values, self._workers)
+
+    @property
+    def missed_likelihood(self) -> float:
+        """By how much the tree finds that the true log likelihood exceeds the fit's."""
+        return -self.n * (self.tree.misfit + self.unresolved) * self.fits_badly
 
     @property
     def fits_badly(self) -> bool:

@@ -20,9 +20,8 @@ from entrospan import _core
 from entrospan._cache import remembered
 from entrospan._data.arrays import FloatArray
 from entrospan.estimators._means import exponential_mean, influence_variance, one_minus
-from entrospan.estimators._tails import entropy_is_bounded
 from entrospan.estimators._tree_correction import null_generator
-from entrospan.estimators._uncertainty import Estimate
+from entrospan.estimators._uncertainty import Estimate, entropy_is_bounded
 
 _POINTS_SIMULATED = 2**16
 _NOISE_POINTS = 256  # the null variance, times n, hardly changes beyond this

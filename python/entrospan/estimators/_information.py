@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from entrospan import _core
-from entrospan._data.arrays import FloatArray
+from entrospan._data.arrays import FloatArray, IndexArray
 from entrospan._maps.cloud import thinned
 from entrospan.estimators._canonical import canonical_variates
 from entrospan.estimators._copula import GaussianCopula
@@ -40,23 +40,33 @@ class Variable:
         self.deviation = math.sqrt(np.mean(ranked.scores**2))  # below 1 if there are ties
         self.white = whitened(ranked.scores)
         positions = ranked.jittered(rng)
-        self.margins = [_core.Margin(positions)]
+        self._margin, self._as_labels = _core.Margin(positions), None
         if len(columns) == 1:
-            levels, codes = np.unique(columns[0], return_inverse=True)
-            if _LEAST_LEVELS <= len(levels) <= len(codes) / _LEAST_ROWS:
+            levels, self._codes = np.unique(columns[0], return_inverse=True)
+            if _LEAST_LEVELS <= len(levels) <= len(positions) / _LEAST_ROWS:
                 # They may be labels in no order. Set far apart, each keeps its balls to itself.
-                self.margins.append(_core.Margin(positions + _APART * codes[:, np.newaxis]))
+                self._as_labels = _core.Margin(positions + _APART * self._codes[:, np.newaxis])
 
     def views_with(self, other: Variable, workers: int) -> list[NeighbourCounts]:
         """Count neighbours as the values stand, and with either variable's taken as labels."""
-        (own, *own_labels), (others, *other_labels) = self.margins, other.margins
-        pairs = [
-            (own, others),
-            *((each, others) for each in own_labels),
-            *((own, each) for each in other_labels),
-        ]
+        pairs = [(self._margin, other._margin)]
+        for one, partner in ((self, other), (other, self)):
+            if one._as_labels is not None and _jumps_between(one._codes, partner.scores):
+                pairs.append((one._as_labels, partner._margin))
         d, n = self.scores.shape
         return [NeighbourCounts.of(*pair, n, d + len(other.scores), workers) for pair in pairs]
+
+
+def _jumps_between(codes: IndexArray, scores: FloatArray) -> bool:
+    """Say whether a column's mean or size departs, from code to code, from any smooth trend."""
+    counts = np.bincount(codes)
+    variances = np.convolve(1 / counts, [1, 4, 1], "valid")  # of second differences
+    for values in (*scores, *np.abs(scores)):
+        means = np.bincount(codes, values) / counts
+        within = (values @ values - counts @ means**2) / (len(codes) - len(counts))
+        if np.mean(np.diff(means, 2) ** 2 / variances) > within * (1 + 6 / math.sqrt(len(counts))):
+            return True
+    return False
 
 
 def mutual_information(x: Variable, y: Variable, request: Request) -> list[Estimate]:

@@ -18,8 +18,11 @@ from entrospan._maps.search import by_columns, gaussianise
 from entrospan.estimators._cluster_fit import ClusterFit, Entropy
 from entrospan.estimators._means import exponential_mean, influences, one_minus
 from entrospan.estimators._request import Request
-from entrospan.estimators._tails import entropy_is_bounded, kullback_leibler_is_bounded
-from entrospan.estimators._uncertainty import Estimate
+from entrospan.estimators._uncertainty import (
+    Estimate,
+    entropy_is_bounded,
+    kullback_leibler_is_bounded,
+)
 
 _SURELY_GAUSSIAN = 64  # with fewer points, a heavy tail can pass for a normal one
 
@@ -38,19 +41,30 @@ def relative_entropy(cloud: Cloud, kept: int, request: Request) -> list[Estimate
 
 
 def fit_clusters(cloud: Cloud, request: Request) -> list[ClusterFit]:
-    """Split the cloud at its gaps. Fit each part by maps or by a mixture, whichever is likelier."""
-    fits = []
-    for _, part in split_at_gaps(cloud, request.workers):
-        simple, is_done = by_columns(part)
-        if is_done and not (fit := ClusterFit(simple, request.workers)).fits_badly:
-            fits.append(fit)
-        else:
-            whole = [simple if is_done else gaussianise(part)]
-            mixture = [gaussianise(each) for each in divide(part, request.rng)] or whole
-            fits += [
-                ClusterFit(each, request.workers) for each in min(whole, mixture, key=total_cost)
-            ]
-    return fits
+    """Split the cloud at its gaps, and fit each part."""
+    parts = split_at_gaps(cloud, request.workers)
+    return [fit for _, part in parts for fit in _fit_part(part, request)]
+
+
+def _fit_part(cloud: Cloud, request: Request) -> list[ClusterFit]:
+    """Fit by maps of the whole or by a mixture, whichever is likelier."""
+    mapped, is_done = by_columns(cloud)
+    whole = [ClusterFit(mapped if is_done else gaussianise(cloud), request.workers)]
+    if is_done and not whole[0].fits_badly:
+        return whole
+    parts = divide(cloud, request.rng)
+    mixture = [ClusterFit(gaussianise(each), request.workers) for each in parts] or whole
+
+    def cost(fits: list[ClusterFit]) -> float:
+        return total_cost([fit.cloud for fit in fits])
+
+    def true_cost(fits: list[ClusterFit]) -> float:
+        return cost(fits) - sum(fit.missed_likelihood for fit in fits)
+
+    if cost(whole) <= cost(mixture):
+        return whole
+    # If the clusters do not fit either, the trees decide, and one large tree may see the most.
+    return min(whole, mixture, key=true_cost) if any(fit.fits_badly for fit in mixture) else mixture
 
 
 def _trimmed(fits: Sequence[ClusterFit], kept: int, orders: Sequence[float]) -> list[Estimate]:

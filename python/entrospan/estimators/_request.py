@@ -1,4 +1,4 @@
-"""An estimator's checked options."""
+"""An estimator's checked options, and the steps that end every estimate."""
 
 from __future__ import annotations
 
@@ -73,9 +73,7 @@ class Request:
         estimates = estimator(*(each.points for each in samples))
         if any(each.memory > 1 for each in samples):
             estimates = _allowing_for_memory(estimates, estimator, samples)
-        values, errors, orders, flags = (
-            np.array(each) for each in zip(*map(astuple, estimates), strict=True)
-        )
+        values, errors, orders, flags = map(np.array, zip(*map(astuple, estimates), strict=True))
         errors = np.maximum(errors, (least - values) * _GAP)
         if self._is_scalar:
             return Estimate(float(values[0]), float(errors[0]), self.orders[0], bool(flags[0]))

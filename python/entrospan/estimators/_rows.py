@@ -20,6 +20,7 @@ from entrospan.estimators._sample import require_enough
 
 MAX_COLUMNS = 256
 
+_LABEL_ROWS = 4
 _LEAST_SPACED = 64
 _UNEVEN = 5.0  # the correlation of a row's count with its neighbours', times the root of n
 _WEIGHT_LOST = 0.02  # by capping the counts
@@ -43,13 +44,20 @@ class Rows:
 
 def read_pair(x: Any, y: Any, name: str, most_columns: int | None) -> tuple[MixedTable, MixedTable]:
     """Read paired tables of numbers or labels."""
-    first = read_mixed(x, name, most_columns=most_columns)
-    second = read_mixed(y, "y", most_columns=most_columns, labels=True)
-    _core.require_finite(first.points, name)
-    _core.require_finite(second.points, "y")
+    first, second = _read_variable(x, name, most_columns), _read_variable(y, "y", most_columns)
     if (n := len(first.points)) != (m := len(second.points)):
         raise ValueError(f"{name} has {n} rows, but y has {m}: they must be paired")
     return first, second
+
+
+def _read_variable(x: Any, name: str, most_columns: int | None) -> MixedTable:
+    """A lone column of a few kinds of text holds labels, even if they look like "0" and "1"."""
+    table = read_mixed(x, name, most_columns=most_columns, labels=True)
+    n, d = table.points.shape
+    if table.levels and (d > 1 or len(table.levels[0]) > n / _LABEL_ROWS):
+        table = read_mixed(x, name)
+    _core.require_finite(table.points, name)
+    return table
 
 
 def read_samples(
