@@ -34,6 +34,7 @@ ORDERS = (0.5, 0.8, 1.0)
 DIMENSIONS = (1, 2, 3, 5, 8)
 SAMPLES = {256: 40, 4096: 12}
 ROWS = 10_000
+LEAST_RMSE = 0.002  # like samples can read exactly 0, which would flatter a geometric mean
 
 Job = tuple[str, str, int, int]  # panel, case, d, n
 
@@ -57,7 +58,7 @@ def cells_of(job: Job, truth: Array, ours: list[es.Estimate], peers: Array) -> l
     low, high = np.array([each.confidence_interval() for each in ours]).swapaxes(0, 1)
     columns = (
         errors.mean(axis=0),
-        np.sqrt((errors**2).mean(axis=0)),
+        np.maximum(np.sqrt((errors**2).mean(axis=0)), LEAST_RMSE),
         np.nanmin(np.sqrt(((peers - truth) ** 2).mean(axis=0)), axis=0),
         ((low <= truth) & (truth <= high)).mean(axis=0),
         np.median(high - low, axis=0) / 2,

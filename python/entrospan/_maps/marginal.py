@@ -15,7 +15,6 @@ from entrospan._maps.cloud import PENALTY, TINY, Cloud, log_deviations
 _LEAST_IN_PIECE = 5
 _STEEPEST = 4.0  # the most that a log slope changes across one piece
 _FINE_FROM = 512  # points
-_FIRST_PENALTY = 3.0  # nats for mapping a column at all, so that a normal one seldom is
 
 
 class Knots(NamedTuple):
@@ -120,7 +119,7 @@ def map_columns(cloud: Cloud) -> Cloud:
     """Give each column a normal distribution, unless it seems to have one."""
     n = cloud.size
     ordered = np.sort(cloud.values)
-    costs, trials = [n * log_deviations(ordered) - _FIRST_PENALTY], []
+    costs, trials = [n * log_deviations(ordered)], []
     for fineness in (1, 3) if n >= _FINE_FROM else (1,):
         knots = knots_for(n, fineness)
         trials.append(QuantileMap.fit(ordered, knots, knots.scores))

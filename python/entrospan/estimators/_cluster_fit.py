@@ -24,7 +24,7 @@ MAP_ERROR = 0.35  # what fitted maps get wrong, in nats a column, times the root
 _OVERFIT = 0.25  # nats a parameter: the maps gain less from noise than a full fit would
 _FALL, _RISE = 1.6, 3.2  # standard deviations: a poor fit nearly always overstates an entropy
 _UNSEEN = 1.8  # the misfit that a tree misses, for each nat that it sees and each unit of blur
-_RATE = 1.25  # the unresolved misfit falls like an edge's length to this power
+_RATE = 1.5  # the unresolved misfit falls like an edge's length to this power
 _EXTRAPOLATION = 0.1  # the share of the unseen tails' term that a nonlinear fit may get wrong
 _NOISE_ANYWAY, _NOISE_AS_BIAS = 0.1, 0.6  # shares of the tree's variance: always, and after maps
 

@@ -31,6 +31,7 @@ _MOST_CLAIMED = 5  # times the bound
 _REFUTED = 2.0  # standard errors below the bound
 _APART = 0.2  # the share of the estimate that rests on points beyond all of the reference's
 _OUTSIDE = 30  # such points, which leave room for an infinite Kullback-Leibler divergence
+_UNDETECTED = 0.6  # the divergence that the classifier may take for chance, times the root of n
 _MISFIT = 0.04  # the share of the divergence that the classifier may miss unnoticed
 _UNSEEN = 0.6  # the structure that neighbours miss, for each nat that they find
 
@@ -74,6 +75,7 @@ def _bound(ratio: DensityRatio, kept: int, d: int, order: float) -> tuple[Estima
         variational_bound(first.clip(-math.log(n), cap), second.clip(None, cap), t) for cap in caps
     )
     underfit = order * (1 / n + 1 / m) * max(1 + math.sqrt(d) / 2, ratio.freedom / 4)
+    underfit = max(underfit, order * _UNDETECTED / math.sqrt(min(n, m)))
     misfit = _MISFIT * (1 + blur(min(n, m), d))
     # A few neighbours' labels are a blurred and noisy view, which shows only part of what is there.
     unseen = _UNSEEN * ratio.by_neighbours * max(value - math.log(n / kept), 0)
