@@ -15,7 +15,7 @@ import numpy as np
 from clouds import Points
 from detection_changes import WINDOW, Changes
 from racing import draw, fastest_peer, race, run_cpp
-from scipy import special
+from scipy import special, stats
 from tables import least_time, print_header, print_row, print_tables
 
 import entrospan as es
@@ -126,6 +126,47 @@ def awkward(options: Namespace) -> None:
             print_row(f"{label}, d = {d}", (rate_ratio(each, sampler) for each in detectors), 2)
 
 
+def rounding(options: Namespace) -> None:
+    """The same for the omnibus, by window, where values were rounded to no one even grid."""
+
+    def digits(x: Points, count: int) -> Points:
+        scale = 10 ** (count - 1 - np.floor(np.log10(x)))
+        return np.round(x * scale) / scale
+
+    def heaped(share: float, coarse: int, fine: int) -> Callable[[Points], Points]:
+        return lambda z: np.where(rng.random(z.shape) < share, z.round(coarse), z.round(fine))
+
+    normal, log_normal = stats.norm(), stats.lognorm(1)
+    kinds = {
+        "a step of 1 s.d.": (normal, np.round),
+        "two significant digits": (log_normal, lambda z: digits(np.exp(z), 2)),
+        "float16": (normal, lambda z: z.astype(np.float16)),
+        "logged counts": (normal, lambda z: 2 * np.log(np.exp(4 + z / 2).round()) - 8),
+        "half to 0.1, half to 0.001": (normal, heaped(0.5, 1, 3)),
+        "half to 1, half to 0.1": (normal, heaped(0.5, 0, 1)),
+    }
+    shapes = [(32, 1), (32, 2), (200, 1), (200, 2), (200, 5)]
+    print_header("rounding", (f"{n} x {d}" for n, d in shapes))
+    for label, (law, record) in kinds.items():
+        ratios = [
+            rate_ratio(
+                es.Detector([law] * d, n), lambda m, d=d, f=record: f(rng.normal(size=(m, d)))
+            )
+            for n, d in shapes
+        ]
+        print_row(label, ratios, 1)
+
+
+def causes(options: Namespace) -> None:
+    """Per cent of the alarms on each change that name each cause, in two columns."""
+    words = ["shift", "spread", "correlation", "clump", "hole", "structure"]
+    changes, detector = Changes(2, rng), es.Detector(standard_normal(2), WINDOW)
+    print_header("change", words)
+    for name, change in (changes.general() | changes.sensor_faults()).items():
+        found = detector.score([change() for _ in range(600)])
+        print_row(name, [100 * np.mean(found.cause[found.alarm] == word) for word in words], 0)
+
+
 def power(options: Namespace) -> None:
     """Per cent of 600 changed windows of 256 points that alarm at a rate of 0.05."""
     names = ["omnibus", "length", *detection_rivals.NAMES]
@@ -154,4 +195,6 @@ def power_in(d: int) -> dict[str, Points]:
 
 
 if __name__ == "__main__":
-    print_tables([speed, calibration, rates, awkward, power], ArgumentParser(usage=__doc__))
+    print_tables(
+        [speed, calibration, rates, awkward, rounding, power, causes], ArgumentParser(usage=__doc__)
+    )

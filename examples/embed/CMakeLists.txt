@@ -9,4 +9,6 @@ else()
 endif()
 
 add_executable(embed main.cpp)
+add_executable(monitor monitor.cpp)
 target_link_libraries(embed PRIVATE entrospan::entrospan)
+target_link_libraries(monitor PRIVATE entrospan::entrospan)

@@ -26,6 +26,13 @@ endforeach()
 add_executable(count_allocations count_allocations.cpp)
 entrospan_compile_options(count_allocations)
 target_link_libraries(count_allocations PRIVATE entrospan)
+add_executable(print_pvalues print_pvalues.cpp)
+target_link_libraries(print_pvalues PRIVATE entrospan)
+set_target_properties(print_pvalues PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}/programs>)
+
+foreach(target IN ITEMS entrospan_tests count_allocations)
+  target_compile_definitions(${target} PRIVATE ENTROSPAN_SAVED="${PROJECT_SOURCE_DIR}/tests/saved")
+endforeach()
 add_test(NAME count_allocations COMMAND count_allocations)
 
 foreach(way IN ITEMS find_package add_subdirectory)

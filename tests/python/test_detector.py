@@ -36,7 +36,9 @@ def assert_same_rows(parts, expected):
 def test_pvalues_are_uniform_when_nothing_changes(rng, reference, decimals, options):
     windows = rng.normal(size=(6000, 64, 2)).round(decimals)
     pvalues = es.Detector(reference, 64, **options).score(windows).pvalue
-    assert_allclose([np.mean(pvalues <= level) / level for level in (0.02, 0.5)], 1, atol=0.35)
+    # A sample of 230 windows misplaces the null a little; 6,000 windows alone leave 0.018.
+    assert stats.kstest(pvalues, "uniform").statistic < (0.05 if reference is SAMPLE else 0.025)
+    assert np.mean(pvalues <= 0.02) == pytest.approx(0.02, rel=0.35)
 
 
 def test_the_rate_holds_for_long_windows_eight_bits_and_an_edge(rng):
@@ -62,6 +64,23 @@ def test_the_length_statistic_is_the_flattened_trees_length(rng):
     detector = es.Detector(Gaussian([0, 0, 0], 1), 100, statistic="length")
     expected = es.tree_lengths(special.ndtr(windows), power=1.5)
     assert_allclose(detector.score(windows).statistic, expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("n", [100, 900, 9000])
+def test_trimming_keeps_the_points_that_kmst_does(rng, n):
+    windows = rng.random((2, n, 2))
+    detector = es.Detector(
+        Uniform(0, [1, 1]), n, statistic="length", trim=0.2, false_alarm_rate=0.5
+    )
+    expected = [es.kmst(x, n * 4 // 5, method="cells").total_length() for x in windows]
+    assert_allclose(detector.score(windows).statistic, expected, rtol=1e-12)
+
+
+def test_columns_far_apart_are_tested_for_correlation(rng):
+    x = rng.normal(size=(200, 80))
+    x[:, 79] = 0.7 * x[:, 0] + 0.714 * x[:, 79]
+    result = es.goodness_of_fit(x, Gaussian([0] * 80, 1))
+    assert (result.pvalue < 1e-4, result.cause, result.columns) == (True, "correlation", (79,))
 
 
 CHANGES = {

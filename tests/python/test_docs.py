@@ -77,6 +77,13 @@ def test_clutter(tmp_path):
     assert kept > 85
 
 
+def test_monitoring(tmp_path):
+    lines = run_example("monitor.py", tmp_path).splitlines()
+    blamed = {tuple(line.split()[-3:-1]) for line in lines[2:]}
+    assert {("pressure", "200"), ("casing", "450"), ("vibration", "700")} <= blamed
+    assert es.Detector.load(tmp_path / "pump.json").wandering == ("casing",)
+
+
 def test_registration(tmp_path):
     assert "Best shift: (3, -2)" in run_example("register_images.py", tmp_path)
 

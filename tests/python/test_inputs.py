@@ -171,6 +171,8 @@ def test_a_missing_value_is_located(call):
     ],
 )
 def test_what_is_not_points_is_refused(call, x, message):
+    if call is ENTRY_POINTS["information"] and message == "'name'":
+        pytest.skip("labels carry information")
     with pytest.raises((TypeError, ValueError), match=message):
         call(x)
 

@@ -81,3 +81,17 @@ def test_refusals():
         plot.tree(POINTS, columns=(0, 3))
     with pytest.raises(ValueError, match=r"k must be in \[1, 60\], got 0"):
         plot.pruning_path(es.pruning_path(POINTS), 0)
+
+
+def test_a_trace_shades_the_blamed_sensor_from_its_onset():
+    times = pd.date_range("2024", periods=300, freq="h")
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), times, ["a", "$\\b$"])
+    frame.iloc[170:, 1] += 5
+    found = es.Detector(es.reference.Gaussian([0, 0], 1), 50).update(frame)
+    ax = plot.trace(found, stream=frame)
+    ax.figure.canvas.draw()
+    calm, blamed = ax.figure.axes[1:]
+    assert (len(calm.patches), len(blamed.patches), blamed.get_title("left")) == (0, 1, "$\\b$")
+    assert blamed.lines[1].get_xdata()[0] == times[170]
+    with pytest.raises(ValueError, match="reach row 300, but stream has 100 rows"):
+        plot.trace(found, stream=frame[:100])

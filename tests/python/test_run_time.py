@@ -301,3 +301,36 @@ def test_a_long_calibration_shows_progress_on_a_terminal():
         sys.stderr = Terminal()
         es.Detector(es.reference.Gaussian([0] * 8, 1), 300, false_alarm_rate=1e-5)
     """)
+
+
+@pytest.mark.parametrize("reference", ["Gaussian([0, 0], 1)", "StudentT([0, 0], 1, 9)"])
+@pytest.mark.parametrize("size", [1, 64, 3000])
+def test_ctrl_c_at_any_moment_leaves_the_stream_as_it_was(reference, size):
+    """A profile hook stands in for the signal, at each call and return in turn."""
+    output = run(f"""
+        import itertools
+        detector = es.Detector(es.reference.{reference}, 64, workers=1)
+        x = rng.normal(size=(4000, 2))
+        expected = detector.score(x[None, :64]).pvalue[0]
+        def strike(frame, event, _):
+            is_handed_over = event == "return" and frame.f_code.co_name == "update"
+            if frame.f_code.co_name in ("update", "_update") and not is_handed_over:
+                if next(events) == moment:
+                    raise KeyboardInterrupt
+        for moment in itertools.count():
+            detector.reset()
+            detector.update(x[:10])
+            events = itertools.count()
+            try:
+                sys.setprofile(strike)
+                detector.update(x[100 : 100 + {size}])
+                break
+            except KeyboardInterrupt:
+                pass
+            finally:
+                sys.setprofile(None)
+            found = detector.update(x[10:64])
+            assert (found.stop[0], found.pvalue[0]) == (64, expected)
+        print(moment)
+    """)
+    assert int(output) > 3

@@ -14,6 +14,12 @@ namespace {
 constexpr double kClearChange = 12;
 constexpr double kVariancePenalty = 4;  // for the one more parameter
 
+/// Fewer cannot show that a column is not always so still.
+constexpr std::size_t kRowsBeforeSticking = 8;
+
+/// A column may be behind a change in another's innovation if it leaks so much into it.
+constexpr double kLeastLeak = 0.2;
+
 /// A variance is estimated as if so many rows of the old one had been seen too.
 constexpr double kPriorRows = 2;
 
@@ -109,10 +115,14 @@ double Diagnosis::deviance_of(std::size_t column) const {
   return normal_deviance(n, squares, squares - sum * sum / n - (by_slope > 0 ? by_slope : 0));
 }
 
-std::size_t Diagnosis::most_changed_column(std::optional<std::size_t> hint) const {
+template <class Filter>
+std::size_t Diagnosis::most_changed(std::optional<std::size_t> hint,
+                                    const Filter& is_candidate) const {
   std::size_t best = 0;
   double highest = 0;
   for (std::size_t column = 0; column < raw_.d && raw_.d > 1; ++column) {
+    if (!is_candidate(column)) continue;
+    if (stuck_since(column).value_or(0) >= kRowsBeforeSticking) return column;
     const double deviance = deviance_of(column);
     if (deviance > highest) best = column;
     highest = std::max(highest, deviance);
@@ -121,7 +131,35 @@ std::size_t Diagnosis::most_changed_column(std::optional<std::size_t> hint) cons
   return is_clear ? best : hint.value_or(best);
 }
 
+std::size_t Diagnosis::most_changed_column(std::optional<std::size_t> hint) const {
+  return most_changed(hint, [](std::size_t /*column*/) { return true; });
+}
+
+std::size_t Diagnosis::source_of(std::size_t whitened_column) const {
+  if (whitening_ == nullptr) return whitened_column;
+  return most_changed(whitened_column, [&](std::size_t column) {
+    const double* direction = &whitening_->matrix[column * raw_.d];
+    return std::abs(direction[whitened_column]) > kLeastLeak * std::abs(direction[column]);
+  });
+}
+
+std::optional<std::size_t> Diagnosis::stuck_since(std::size_t column) const {
+  const auto repeats = [&](std::size_t row) {
+    return raw_.data[row * raw_.d + column] == raw_.data[(row - 1) * raw_.d + column];
+  };
+  std::size_t start = raw_.n - 1;
+  while (start > 0 && repeats(start)) --start;
+  if (start == 0) return 0;
+  if (start + 1 == raw_.n) return std::nullopt;
+  double earlier = 0.5;
+  for (std::size_t row = 1; row <= start; ++row) earlier += repeats(row) ? 1 : 0;
+  const double deviance = -2 * static_cast<double>(raw_.n - 1 - start) *
+                          std::log(earlier / static_cast<double>(start + 1));
+  return deviance > 2 * kClearChange ? std::optional(start) : std::nullopt;
+}
+
 std::size_t Diagnosis::change_point(std::size_t column, double margin) const {
+  if (const std::optional<std::size_t> row = stuck_since(column)) return *row;
   write_residuals(column);
   std::size_t best = 0;
   double highest = 0;

@@ -16,6 +16,9 @@ class Diagnosis {
   /// The column that has changed most, given the others. If none clearly has, `hint`.
   [[nodiscard]] std::size_t most_changed_column(std::optional<std::size_t> hint) const;
 
+  /// The same among the columns that move one whitened column.
+  [[nodiscard]] std::size_t source_of(std::size_t whitened_column) const;
+
   /// The maximum-likelihood change point. It is 0 unless a later row gains `margin` in deviance.
   [[nodiscard]] std::size_t change_point(std::size_t column, double margin) const;
 
@@ -33,6 +36,11 @@ class Diagnosis {
   /// changed (Hawkins's regression adjustment), and returns the factor that standardised them.
   double write_residuals(std::size_t column) const;
   [[nodiscard]] double deviance_of(std::size_t column) const;
+  template <class Filter>
+  [[nodiscard]] std::size_t most_changed(std::optional<std::size_t> hint,
+                                         const Filter& is_candidate) const;
+  /// The row from which the column repeats one value to the end, if that is no chance.
+  [[nodiscard]] std::optional<std::size_t> stuck_since(std::size_t column) const;
 
   const Transform& transform_;
   const Whitening* whitening_;

@@ -183,9 +183,10 @@ void resume(const Place& place, bool allows_missing, Stream& stream) {
   stream.last_alarm.onset = static_cast<std::int64_t>(last[2]);
 }
 
-Detector read_detector(const Json& file, bool allocates_once) {
+Detector read_detector(const Json& file, bool allocates_once, bool checks_sum) {
   const Json& body = file.at("detector");
-  require(file.at("checksum") == Checksum(body).text(), "its checksum does not match");
+  const bool matches = file.at("checksum") == Checksum(body).text();
+  require(matches || !checks_sum, "its checksum does not match");
   Design stated{};
   read(body.at("design"), stated);
   const DetectorOptions options{0.5, 0, stated.statistic, stated.order, stated.trim};
@@ -238,7 +239,7 @@ std::string to_json(const Detector& detector) {
   return file.dump();
 }
 
-Detector from_json(std::string_view text, bool allocates_once) {
+Detector from_json(std::string_view text, bool allocates_once, bool checks_sum) {
   const IeeeArithmetic arithmetic;
   const Json file = parse(text);
   require(file.contains("format") && file["format"].is_string() && file["format"] == kFormat,
@@ -254,7 +255,7 @@ Detector from_json(std::string_view text, bool allocates_once) {
   };
   try {
     require(version != file.end() && *version == kFileVersion, "its version is unknown");
-    return read_detector(file, allocates_once);
+    return read_detector(file, allocates_once, checks_sum);
   } catch (const Json::exception& error) {
     throw damaged(error);
   } catch (const std::invalid_argument& error) {

@@ -11,8 +11,8 @@ namespace entrospan::detail {
 std::string to_json(const Detector& detector);
 
 /// Throws std::invalid_argument, with the cause, for anything but a whole and consistent detector.
-/// See WindowLoop for `allocates_once`.
-Detector from_json(std::string_view text, bool allocates_once);
+/// See WindowLoop for `allocates_once`. Anyone can forge a checksum, so the fuzzer turns it off.
+Detector from_json(std::string_view text, bool allocates_once, bool checks_sum = true);
 
 /// Throws if parsing `text` could take more memory than a file may ask for.
 void require_within_file_limits(std::string_view text);

@@ -11,9 +11,13 @@
 namespace entrospan::detail {
 namespace {
 
+// These were chosen on the `diagnosis` table of bench/streams.py.
+
 /// In deviance: how much better than a window's first row a later onset must fit, or else the
-/// change may be older than the window. Chosen on the `diagnosis` table of bench/streams.py.
+/// change may be older than the window.
 constexpr double kLaterOnset = 10;
+
+constexpr double kClearOdds = 30;
 
 /// Alarms on one column belong to one change if no more than so many windows lie between them.
 constexpr std::uint64_t kWindowsInEpisode = 3;
@@ -68,6 +72,16 @@ class Verdict {
     return best;
   }
 
+  /// A column whose level is clearly off, though that may not alarm.
+  [[nodiscard]] std::optional<std::size_t> shifted_column() const {
+    for (std::size_t k = 0; k < hypothesis_.charts.size(); ++k) {
+      const Chart& chart = hypothesis_.charts[k];
+      const bool is_clear = charts_[k].odds > kClearOdds * chart.weight;
+      if (chart.kind->statistic == &ColumnStatistics::level && is_clear) return charts_[k].column;
+    }
+    return std::nullopt;
+  }
+
  private:
   const Hypothesis& hypothesis_;
   Findings findings_;
@@ -91,14 +105,20 @@ Explanation explain(const Verdict& verdict, const Omnibus& omnibus, const Diagno
   }
   const auto [cube_cause, hint] = omnibus.explain(verdict.findings());
   const Cause cause = chart != nullptr ? chart->kind->cause : cube_cause;
-  if (const auto [extreme, column] = verdict.alarming_chart(true, rate); extreme != nullptr) {
+  std::size_t column = charted;
+  if (chart == nullptr) {
+    column = diagnosis.most_changed_column(hint);
+  } else if (chart->kind->statistic != &ColumnStatistics::level) {
+    // A shifted column upsets the innovations of those that are predicted from it, too.
+    column = verdict.shifted_column().value_or(diagnosis.source_of(charted));
+  }
+  if (const auto [extreme, far] = verdict.alarming_chart(true, rate); extreme != nullptr) {
     const bool is_alone = chart == nullptr && !verdict.cube_alarms(rate);
-    if (is_alone || column != (chart != nullptr ? charted : diagnosis.most_changed_column(hint))) {
-      return {is_alone ? extreme->kind->cause : cause, column,
-              diagnosis.first_extreme(column, extreme->tails[column])};
+    if (is_alone || far != column) {
+      return {is_alone ? extreme->kind->cause : cause, far,
+              diagnosis.first_extreme(far, extreme->tails[far])};
     }
   }
-  const std::size_t column = chart != nullptr ? charted : diagnosis.most_changed_column(hint);
   return {cause, column, diagnosis.change_point(column, kLaterOnset)};
 }
 

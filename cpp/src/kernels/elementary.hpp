@@ -80,8 +80,8 @@ HWY_INLINE Vec<float> rough_log(Vec<float> x) {
 /// The z beyond which a standard normal has the mass `tail`, in [2^-53, 1/2], to 3e-6.
 HWY_INLINE Vec<float> normal_quantile(Vec<float> tail) {
   // A rational fit of t - z, from cpp/tools/fit_polynomials.py.
-  constexpr float kNumerator[] = {3.05684055F, 6.06539598F, 0.964508661F, 0.00431917536F};
-  constexpr float kDenominator[] = {1.0F, 4.18587379F, 2.55023599F, 0.20792608F};
+  constexpr float kNumerator[] = {3.05699538F, 6.06774866F, 0.965159787F, 0.00432384536F};
+  constexpr float kDenominator[] = {1.00000000F, 4.18698681F, 2.55145913F, 0.208079969F};
   const auto t = hn::Sqrt(splat(-2.0F) * rough_log(tail));
   return t - polynomial(t, kNumerator) / polynomial(t, kDenominator);
 }

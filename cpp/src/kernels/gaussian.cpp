@@ -30,17 +30,12 @@ void whiten(PointView points, const double* mean, const double* matrix, double* 
 /// The standard normal CDF, to 2e-13 of the nearer tail. Tails beyond 9 count as that at 9.
 HWY_INLINE Vec<double> normal_cdf_of(Vec<double> z) {
   // A rational fit of tail * exp(z^2 / 2), from cpp/tools/fit_polynomials.py.
-  constexpr double kNumerator[] = {0.5000000000000874,   0.5515804960592527,   0.3008868103067693,
-                                   0.09862217505228299,  0.020243236584382485, 0.002466230878727844,
-                                   0.0001410628397302143};
-  constexpr double kDenominator[] = {1.0,
-                                     1.9010455529452157,
-                                     1.6185885161646205,
-                                     0.8041298857953041,
-                                     0.2533999803935379,
-                                     0.05109538216921434,
-                                     0.0061819401000855565,
-                                     0.00035359185128370666};
+  constexpr double kNumerator[] = {
+      0.50000000000008726,  0.55157881342287451,   0.30088516046592989,   0.098621382679539238,
+      0.020243017885646055, 0.0024661964214284702, 0.00014106032881068241};
+  constexpr double kDenominator[] = {
+      1.0000000000000000,  1.9010421876724588,   1.6185825313837057,    0.80412520852219627,
+      0.25339790842912652, 0.051094827639500948, 0.0061818537300517579, 0.00035358555731159147};
   const auto size = hn::IfThenElse(hn::Abs(z) < splat(9.0), hn::Abs(z), splat(9.0));  // or a NaN
   const auto tail = polynomial(size, kNumerator) / polynomial(size, kDenominator) *
                     exp_of(splat(-0.5) * size * size);

@@ -174,11 +174,17 @@ bool CellFinder::is_atom(const Repeats& column, std::size_t row) const {
   const std::size_t at = level_of_[column.owners[row]];
   const Level& level = levels_[at];
   if (levels_.size() < kLeastLevels) return level.count > 1;
-  const std::size_t beside = std::max(at > 0 ? levels_[at - 1].count : 0,
-                                      at + 1 < levels_.size() ? levels_[at + 1].count : 0);
+  const auto stands_out = [&](std::size_t other) { return level.count > kAtomFactor * other + 2; };
   const bool is_wide =
       level.wide.below > level.narrow.below || level.wide.above > level.narrow.above;
-  return !is_wide && level.count > kAtomFactor * beside + 2;
+  if (is_wide || !stands_out(1)) return false;
+  // It must dwarf both its neighbours, and, in case those are low by chance, nearly all nearby.
+  std::size_t rivals = 0;
+  for (std::size_t i = at - std::min(at, kNearby); i < std::min(at + kNearby + 1, levels_.size());
+       ++i) {
+    if (i != at && !stands_out(levels_[i].count)) rivals += i + 1 == at || i == at + 1 ? 2 : 1;
+  }
+  return rivals < 2;
 }
 
 void CellFinder::sort_levels(const Repeats& column) {

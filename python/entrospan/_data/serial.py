@@ -159,7 +159,9 @@ def _keys_among(columns: FloatArray) -> NDArray[np.bool_]:
     changes = (rises | falls).sum(axis=1)
     is_key = np.zeros(len(columns), bool)
     for j in np.flatnonzero((changes > 0) & (4 * changes < columns.shape[1])):
-        is_key[j] = len(np.unique(columns[j])) > changes[j]  # each value is in one run
+        # Each label is in one run. So is a reading that is held, but that is no whole number.
+        labels = np.unique(columns[j])
+        is_key[j] = len(labels) > changes[j] and not (labels > np.floor(labels)).any()
     while True:
         is_within = ~(rises | falls)[is_key].any(axis=0)
         up, down = (rises & is_within).sum(axis=1), (falls & is_within).sum(axis=1)

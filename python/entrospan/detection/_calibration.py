@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import math
-import sys
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +11,7 @@ import numpy as np
 from entrospan import _core
 from entrospan._data.arrays import FloatArray
 from entrospan._data.options import Seed, as_written, child_generator, number_in, one_of
+from entrospan._progress import progress_bar
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Plan:
         transform: _core.Transform | None = None,
     ) -> _core.Calibration:
         """Simulate uniform windows, or else subsets of a raw `sample` under its `transform`."""
-        with _progress_bar() as show:
+        with progress_bar("calibrating") as show:
             return self._in_core().calibrate(purpose, sample, transform, self.workers, show)
 
     def _in_core(self) -> _core.Plan:
@@ -92,16 +90,3 @@ def rate_for(run_length: float, window: int, step: int) -> float:
         middle = math.sqrt(low * high)
         low, high = (middle, high) if length_at(middle) > run_length else (low, middle)
     return low
-
-
-@contextlib.contextmanager
-def _progress_bar() -> Iterator[Callable[[float], object]]:
-    """Yield a function of the share done, which draws on a terminal once a second has passed."""
-    if not getattr(sys.stderr, "isatty", bool)():
-        yield lambda share: None
-        return
-    from tqdm import tqdm  # slow to import, and starts a thread even when it draws nothing
-
-    layout = "calibrating {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(total=1.0, bar_format=layout, delay=1, leave=False) as bar:
-        yield lambda share: bar.update(share - bar.n)

@@ -44,7 +44,7 @@ def rank_transform(shuffled: FloatArray, steps: FloatArray | None, plan: Plan) -
         ranks,
         _core.NormalScores(),
         whitening,
-        empirical_marginals(applied(whitening, scores, plan.seed)),
+        empirical_marginals(applied(whitening, scores, plan.seed), steps),
     ]
     return _core.Transform(stages, plan.seed)
 

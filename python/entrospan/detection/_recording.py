@@ -42,7 +42,7 @@ def fit_recording(
     measured = []
     by_fold = np.split(starts, starts.searchsorted(edges[1:-1] - plan.window // 2))
     for fold, own_prediction, own_starts in zip(folds, fold_predictions, by_fold, strict=True):
-        unseen = _transform(recording, own_prediction, fold, plan.seed)
+        unseen = _transform(recording, own_prediction, fold, steps, plan.seed)
         measured.append(calibration.measure(unseen, recording, own_starts.tolist(), plan.workers))
 
     overlap = -(-plan.window // stride)
@@ -59,7 +59,7 @@ def fit_recording(
             tails = [student_tail(column, overlap) for column in values]
         charts.append(_core.Chart(name, tails))
     return (
-        _transform(recording, prediction, slice(0), plan.seed),
+        _transform(recording, prediction, slice(0), steps, plan.seed),
         calibration.with_tail(exponential_tail(combined, overlap)),
         charts if plan.statistic == "omnibus" else [],
     )
@@ -84,13 +84,17 @@ def _usable_starts(recording: FloatArray, window: int, stride: int, lags: int) -
 
 
 def _transform(
-    recording: FloatArray, prediction: _core.Prediction, left_out: slice, seed: int
+    recording: FloatArray,
+    prediction: _core.Prediction,
+    left_out: slice,
+    steps: FloatArray | None,
+    seed: int,
 ) -> _core.Transform:
     innovations = np.delete(applied(prediction, recording, seed), left_out, axis=0)
     innovations = innovations[~np.isnan(innovations).all(axis=1)]
     innovations = innovations[:: len(innovations) // _MOST_FITTED_ROWS + 1]
     whitening = symmetric_whitening(innovations.clip(-GROSS, GROSS))
-    ranks = empirical_marginals(applied(whitening, innovations, seed))
+    ranks = empirical_marginals(applied(whitening, innovations, seed), steps)
     return _core.Transform([prediction, whitening, ranks], seed)
 
 

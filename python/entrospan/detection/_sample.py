@@ -6,6 +6,7 @@ import numpy as np
 
 from entrospan import _core
 from entrospan._data.arrays import FloatArray
+from entrospan._data.scaling import ColumnScaling
 from entrospan._data.serial import TimeSeries, row_order
 from entrospan._data.tables import Table
 from entrospan.detection._calibration import Plan
@@ -16,13 +17,16 @@ from entrospan.detection._trend import Trend, trend_of
 
 LEAST_WINDOWS = 20
 
+_TYPO = 30  # robust standard deviations
+_FEW, _FEW_PER_WINDOW = 3, 0.01
+
 
 def fit_sample(
     sample: Table, steps: FloatArray | None, time_series: TimeSeries, plan: Plan
 ) -> tuple[list[_core.Hypothesis], list[int]]:
     """Return the hypotheses that a window must reject, and the columns that wander."""
-    points = sample.points
     _require_enough(sample, plan.window)
+    points = _without_typos(sample.points, plan.window)
     order = row_order(points, time_series)
     is_recording = order.memory > 1 if time_series == "auto" else bool(time_series)
     trends = [trend_of(column) for column in points.T] if is_recording or order.is_ambiguous else []
@@ -34,6 +38,17 @@ def fit_sample(
     if not is_recording or order.is_ambiguous:
         hypotheses.insert(int(is_recording), _as_table(points, steps, plan))
     return hypotheses, [j for j, trend in enumerate(trends) if trend.wanders and is_recording]
+
+
+def _without_typos(points: FloatArray, window: int) -> FloatArray:
+    """Take a few gross values for gaps, or they would widen every limit. More are part of life."""
+    cleaned = points.copy()
+    for column in cleaned.T:
+        scaling = ColumnScaling.robust(column[~np.isnan(column), np.newaxis])
+        is_gross = np.abs(scaling.apply(column)) > _TYPO
+        if is_gross.sum() <= max(_FEW, _FEW_PER_WINDOW * len(points) / window):
+            column[is_gross] = np.nan
+    return cleaned
 
 
 def _as_table(points: FloatArray, steps: FloatArray | None, plan: Plan) -> _core.Hypothesis:
@@ -62,12 +77,16 @@ def _guards(points: FloatArray, trends: list[Trend], window: int) -> list[_core.
 
 def _require_enough(sample: Table, window: int) -> None:
     is_present = ~np.isnan(sample.points)
-    rows, least = int(is_present.any(axis=1).sum()), LEAST_WINDOWS * window
-    if rows < least:
-        raise ValueError(
-            f"the reference sample has {rows} points, but windows of {window} need at least "
-            f"{least} ({LEAST_WINDOWS} windows): give more points or use a shorter window"
-        )
+    least = LEAST_WINDOWS * window
+    for rows, needed, kind in (
+        (len(is_present), least, "points"),
+        (is_present.any(axis=1).sum(), least // 2, "points that are not missing"),
+    ):
+        if rows < needed:
+            raise ValueError(
+                f"the reference sample has {rows} {kind}, but windows of {window} need at least "
+                f"{needed}: give more points or use a shorter window"
+            )
     for j in np.flatnonzero(is_present.sum(axis=0) < window):
         raise ValueError(
             f"column {sample.columns[j] if sample.columns else int(j)!r} of the reference has "
