@@ -15,7 +15,7 @@ defaults:
     shell: bash
 
 jobs:
-  # The runners have no Highway or nanoflann, so the build clones the pinned commits.
+  # The runners have none of the header libraries, so the build clones the pinned commits.
   tests:
     strategy:
       fail-fast: false
@@ -33,7 +33,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: tests/run
       - name: Check that the headers were the pinned ones
-        run: ls -d build/tests/_deps/{Highway,nanoflann}-*/.git
+        run: ls -d build/tests/_deps/{Highway,json,nanoflann}-*/.git
 
   wheels:
     if: github.event_name != 'pull_request'

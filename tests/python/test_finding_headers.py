@@ -160,7 +160,9 @@ def test_the_real_libraries_versions_are_read(tmp_path, nanoflann, highway, refu
     write(tmp_path / "nanoflann.hpp", f"#define NANOFLANN_VERSION{nanoflann}\n")
     macros = "#define HWY_MAJOR {}\n#define HWY_MINOR {}\n#define HWY_PATCH {}\n"
     write(tmp_path / "hwy" / "highway.h", macros.format(*highway))
-    folders = [f"-DENTROSPAN_{name}_DIR={tmp_path}" for name in ("NANOFLANN", "HIGHWAY")]
+    json_macros = macros.replace("HWY", "NLOHMANN_JSON_VERSION").format(3, 11, 3)
+    write(tmp_path / "nlohmann" / "json.hpp", json_macros)
+    folders = [f"-DENTROSPAN_{name}_DIR={tmp_path}" for name in ("NANOFLANN", "HIGHWAY", "JSON")]
     command = ["cmake", *folders, "-P", CMAKE_FOLDER / "dependencies.cmake"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode == 0) == (refused is None)

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "kernels/kernels.hpp"
+#include "support/ieee_arithmetic.hpp"
 
 namespace entrospan::detail {
 namespace {
@@ -12,6 +13,7 @@ constexpr std::size_t kBucketsPerKnot = 4;  // so that a bucket seldom holds two
 }  // namespace
 
 Guide::Guide(const Table& table) {
+  const IeeeArithmetic arithmetic;
   using Limits = std::numeric_limits<double>;
   const std::vector<double>& x = table.x;
   const std::vector<double>& y = table.y;
