@@ -20,5 +20,7 @@ PROCESSES = {
     "daily": daily,
     "rounded": lambda rng, n: autoregressive(rng, n, 0.95).round(),
     "random walk": lambda rng, n: rng.normal(size=(n, 3)).cumsum(axis=0) / 40,
+    "heavy tails": lambda rng, n: signal.lfilter([1], [1, -0.7], rng.standard_t(3, (n, 3)), axis=0),
+    "a sawtooth": lambda rng, n: np.column_stack([np.arange(n) % 70, daily(rng, n)[:, :2]]),
     "with gaps": lambda rng, n: np.where(rng.random((n, 3)) < 0.1, np.nan, autoregressive(rng, n)),
 }

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from processes import autoregressive
 from scipy import special, stats
 
 import entrospan as es
@@ -179,9 +180,10 @@ def test_against_a_sample_atoms_flags_and_float32_are_no_change(rng):
     assert np.mean(detector.update(stream).column == 2) > 0.9
 
 
-def test_a_stream_may_be_finer_than_its_sample(rng):
-    detector = es.Detector(rng.normal(size=(20_000, 2)).round(), 100)
-    assert detector.update(rng.normal(size=(100_000, 2))).alarm.mean() < 0.02
+@pytest.mark.parametrize(("coefficient", "rows"), [(0, 2000), (0, 20_000), (0.9, 20_000)])
+def test_a_stream_may_be_finer_than_its_sample(rng, coefficient, rows):
+    sample, stream = np.split(autoregressive(rng, rows + 100_000, coefficient), [rows])
+    assert es.Detector(sample.round(), 100).update(stream).alarm.mean() < 0.02
 
 
 def test_a_resolution_of_zero_leaves_ties_against_a_sample(rng):

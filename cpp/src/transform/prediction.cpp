@@ -9,6 +9,8 @@ namespace {
 
 constexpr double kLargest = 1e100;  // so that no later square overflows
 
+constexpr double kRounder = 0x1.8p52;  // adding it leaves no fraction
+
 /// An innovation counts while gaps add no more than a fifth to its variance.
 constexpr double kMostDoubt = 0.45;
 
@@ -23,9 +25,13 @@ void Transformer::run(const Prediction& stage) {
   for (std::size_t j = 0; j < d; ++j) {
     const double centre = stage.columns[j].centre;
     const double scale = 1 / stage.columns[j].unit;
+    const double step = stage.columns[j].step;
+    const double per_step = 1 / step;
     for (std::size_t t = 0; t < rows; ++t) {
       const double standard = (earliest[t * d + j] - centre) * scale;
-      series_[j * rows + t] = std::min(std::max(standard, -kLargest), kLargest);  // keeps a NaN
+      // A stream that is finer than the recording is read on the recording's grid.
+      const double steps = std::min(std::max(standard * per_step, -kLargest), kLargest);
+      series_[j * rows + t] = ((steps + kRounder) - kRounder) * step;  // a NaN stays one
       has_gaps |= std::isnan(standard);
     }
   }
@@ -47,7 +53,6 @@ void Transformer::run(const Prediction& stage) {
 
   for (std::size_t j = 0; j < d; ++j) {
     const double step = stage.columns[j].step;
-    if (step == 0) continue;
     Random& draws = random();
     for (std::size_t t = 0; t < n; ++t) values_[t * d + j] += step * (draws.uniform() - 0.5);
   }

@@ -32,7 +32,7 @@ void check(Marginals& stage, std::size_t d) {
 void check(const Prediction& stage, std::size_t d) {
   require(stage.columns.size() == d, "each column needs a predictor");
   for (const Predictor& predictor : stage.columns) {
-    require(predictor.unit > 0, "a predictor's unit is not positive");
+    require(predictor.unit > 0 && predictor.step > 0, "a predictor's unit or step is not positive");
     require(predictor.terms.size() <= kLongestLag + 2 * d, "a predictor has too many terms");
     for (const Term& term : predictor.terms) {
       require(term.column < d && term.lag >= 1 && term.lag <= kLongestLag,

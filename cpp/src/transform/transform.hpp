@@ -58,7 +58,7 @@ struct Predictor {
   std::vector<Term> terms;
   double deviation;           ///< of the prediction's error
   double marginal_deviation;  ///< of a value about which nothing is known
-  double step;                ///< of the column's rounding
+  double step;                ///< of the column's grid, which runs through the centre
 };
 
 /// Replaces each value by its innovation: the error of a linear prediction from the past. Where

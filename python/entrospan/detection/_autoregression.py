@@ -21,6 +21,7 @@ GROSS = 8  # robust standard deviations; a value beyond them is fitted as if it 
 _MOST_CROSSED = 128  # columns; with more, each is predicted from its own past alone
 _LONGEST_FILL = 2  # rows that an earlier value may stand in for, among the inputs
 _CONSTANT_UNIT = 1e-4  # of its value: a constant is dithered, by far more than float32 moves it
+_LEAST_STEP = 1e-6  # in units: so a counter's innovations are dither, not rounding errors
 _UNKNOWN = 1e6  # the deviation of a wandering column, where its past is missing
 
 
@@ -61,7 +62,7 @@ def fit_predictions(
                     terms=_in_levels(terms, j, wanders),
                     deviation=float(np.hypot(deviation, step / unit / 12**0.5)),
                     marginal_deviation=_UNKNOWN if wanders[j] else 1.0,
-                    step=step / unit,
+                    step=max(step / unit, _LEAST_STEP),
                 )
                 for intercept, terms, deviation in _regressions(series, filled, j, lags, folds)
             ]
@@ -78,7 +79,7 @@ def _usual_step(values: FloatArray, unit: float) -> float:
     cells = window_cells(values[np.newaxis, :, np.newaxis])
     if cells.is_atom.any() and not cells.above.any():
         return unit
-    return float(np.median(cells.below + cells.above))
+    return float(np.quantile(cells.below + cells.above, 0.5, method="lower"))
 
 
 def _regressions(

@@ -2,36 +2,39 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from entrospan import _core
 from entrospan._data.arrays import FloatArray
 from entrospan.detection._calibration import Plan
 from entrospan.detection._stages import (
+    Fitted,
     applied,
     dequantising,
     empirical_marginals,
     symmetric_whitening,
 )
+from entrospan.detection._stretches import Stretches, folds_of
 
 _FITTED_SHARE = 0.25  # of the rows; the rest calibrate
 _TRIAL_WINDOWS = 32
 
 
-def rows_needed(plan: Plan) -> int:
-    """Return the fewest rows whose subsets can set the rate."""
-    return math.ceil(_core.least_sample_size(plan.window, plan.rate) / (1 - _FITTED_SHARE))
-
-
-def fit_independent(
-    shuffled: FloatArray, steps: FloatArray | None, plan: Plan
-) -> tuple[_core.Transform, _core.Calibration]:
-    """Fit a transform to some rows. It need only be rough, since the others calibrate it."""
+def fit_table(rows: FloatArray, steps: FloatArray | None, plan: Plan) -> Fitted:
+    """The transform need only be rough, since rows that it has not seen calibrate it."""
+    shuffled = np.random.default_rng(plan.seed).permutation(rows[~np.isnan(rows).all(axis=1)])
     fitted, held_out = np.split(shuffled, [int(_FITTED_SHARE * len(shuffled))])
-    transform = rank_transform(fitted, steps, plan)
-    return transform, plan.calibrate(_core.Purpose.MANY_WINDOWS, held_out, transform)
+    if len(held_out) >= _core.least_sample_size(plan.window, plan.rate):
+        transform = rank_transform(fitted, steps, plan)
+        return Fitted(
+            transform, plan.calibrate(_core.Purpose.MANY_WINDOWS, held_out, transform), []
+        )
+
+    # Subsets of so few rows would be too alike, so tails are fitted to its disjoint parts.
+    others = (np.delete(shuffled, fold, axis=0) for fold in folds_of(shuffled))
+    stretches = Stretches(shuffled, [rank_transform(each, steps, plan) for each in others], 0, plan)
+    charts = [stretches.chart(name) for name in ("innovation_mean", "innovation_log_power")]
+    return Fitted(rank_transform(shuffled, steps, plan), stretches.calibration, charts)
 
 
 def rank_transform(shuffled: FloatArray, steps: FloatArray | None, plan: Plan) -> _core.Transform:

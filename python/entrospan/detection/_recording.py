@@ -1,86 +1,45 @@
 """The hypothesis that a window is another stretch of a recording, with the same memory.
 
-The transform takes each column's innovations to the cube, which buys power. The rate is kept by
-calibrating on the recording's own windows, each under a transform that was fitted without it.
+Taking the innovations to the cube buys power. Calibrating on the recording's own windows keeps the
+rate, however poor the prediction.
 """
 
 from __future__ import annotations
 
-import itertools
-
 import numpy as np
-from numpy.typing import NDArray
 
 from entrospan import _core
-from entrospan._data.arrays import FloatArray, IndexArray
+from entrospan._data.arrays import FloatArray
 from entrospan.detection._autoregression import GROSS, MOST_LAGS, fit_predictions
-from entrospan.detection._calibration import Plan, uniform_calibration
-from entrospan.detection._stages import applied, empirical_marginals, symmetric_whitening
-from entrospan.detection._tails import NEVER, exponential_tail, student_tail
+from entrospan.detection._calibration import Plan
+from entrospan.detection._stages import Fitted, applied, empirical_marginals, symmetric_whitening
+from entrospan.detection._stretches import Stretches, folds_of
+from entrospan.detection._tails import NEVER, freedom_of_mean, student_tail
 from entrospan.detection._trend import Trend
 
-_FOLDS = 10
-_OVERLAP = 4  # windows that share each row
-_MOST_WINDOWS = 8000
 _MOST_FITTED_ROWS = 50_000  # for a whitening and a table of 512 knots
 
 
 def fit_recording(
-    recording: FloatArray, trends: list[Trend] | None, steps: FloatArray | None, plan: Plan
-) -> tuple[_core.Transform, _core.Calibration, list[_core.Chart]]:
-    """With no `trends`, the rows are known to be independent, and nothing is predicted."""
-    lags = 0 if trends is None else min(MOST_LAGS, plan.window // 2)
-    trends = trends or [Trend(False)] * plan.dim
+    recording: FloatArray, trends: list[Trend], steps: FloatArray | None, plan: Plan
+) -> Fitted:
+    lags = min(MOST_LAGS, plan.window // 2)
     wanders = np.array([trend.wanders for trend in trends])
-    edges = _fold_edges(recording)
-    folds = list(itertools.starmap(slice, itertools.pairwise(edges)))
-    *fold_predictions, prediction = fit_predictions(recording, wanders, steps, lags, folds)
-
-    stride = max(plan.window // _OVERLAP, len(recording) // _MOST_WINDOWS, 1)
-    starts = _usable_starts(recording, plan.window, stride, lags)
-    calibration = uniform_calibration(plan, _core.Purpose.TAILS_ONLY)
-    measured = []
-    by_fold = np.split(starts, starts.searchsorted(edges[1:-1] - plan.window // 2))
-    for fold, own_prediction, own_starts in zip(folds, fold_predictions, by_fold, strict=True):
-        unseen = _transform(recording, own_prediction, fold, steps, plan.seed)
-        measured.append(calibration.measure(unseen, recording, own_starts.tolist(), plan.workers))
-
-    overlap = -(-plan.window // stride)
-    combined = np.concatenate([each for each, _ in measured])
-    charts = []
-    for name in ("level", "innovation_mean", "innovation_log_power"):
-        values = np.concatenate([each[name] for _, each in measured]).T
-        if name == "level":
-            tails = [
-                _level_tail(levels, trend, starts, plan.window, overlap)
-                for levels, trend in zip(values, trends, strict=True)
-            ]
-        else:
-            tails = [student_tail(column, overlap) for column in values]
-        charts.append(_core.Chart(name, tails))
-    return (
-        _transform(recording, prediction, slice(0), steps, plan.seed),
-        calibration.with_tail(exponential_tail(combined, overlap)),
-        charts if plan.statistic == "omnibus" else [],
+    folds = folds_of(recording)
+    predictions = fit_predictions(recording, wanders, steps, lags, folds)
+    *unseen, transform = (
+        _transform(recording, prediction, left_out, steps, plan.seed)
+        for prediction, left_out in zip(predictions, [*folds, slice(0)], strict=True)
     )
-
-
-def _fold_edges(recording: FloatArray) -> IndexArray:
-    """Give each fold as many readings."""
-    readings = np.cumsum((~np.isnan(recording)).sum(axis=1))
-    inner = readings.searchsorted(readings[-1] * np.arange(1, _FOLDS) / _FOLDS)
-    return np.asarray(np.r_[0, inner, len(recording)])
-
-
-def _usable_starts(recording: FloatArray, window: int, stride: int, lags: int) -> IndexArray:
-    """Leave out windows in or just after an outage: their values would be mostly made up."""
-    is_empty: NDArray[np.bool_] = np.isnan(recording).all(axis=1)
-    empty_rows = np.r_[0, np.cumsum(np.r_[np.ones(lags, bool), is_empty])]
-    starts = np.arange(0, len(recording) - window + 1, stride)
-    lost = empty_rows[starts + lags + window] - empty_rows[starts]
-    return starts[
-        lost <= np.quantile(lost[lost < lost.max()] if lost.min() < lost.max() else lost, 0.8)
+    stretches = Stretches(recording, unseen, lags, plan)
+    innovations = applied(predictions[-1], recording, plan.seed)
+    levels = zip(stretches.values("level"), recording.T, trends, strict=True)
+    charts = [
+        _core.Chart("level", [_level_tail(*each, stretches, plan.window) for each in levels]),
+        stretches.chart("innovation_mean", [freedom_of_mean(each) for each in innovations.T]),
+        stretches.chart("innovation_log_power"),
     ]
+    return Fitted(transform, stretches.calibration, charts)
 
 
 def _transform(
@@ -99,11 +58,12 @@ def _transform(
 
 
 def _level_tail(
-    levels: FloatArray, trend: Trend, starts: IndexArray, window: int, overlap: int
+    levels: FloatArray, column: FloatArray, trend: Trend, stretches: Stretches, window: int
 ) -> _core.Table:
     if trend.wanders:
         return NEVER
-    if trend.cycle is None:
-        return student_tail(levels, overlap)
-    sums = np.r_[0, np.cumsum(trend.cycle / window)]
-    return student_tail(levels, overlap, sums[starts + window] - sums[starts])
+    cycle = None
+    if trend.cycle is not None:
+        sums = np.r_[0, np.cumsum(trend.cycle / window)]
+        cycle = sums[stretches.starts + window] - sums[stretches.starts]
+    return student_tail(levels, stretches.overlap, freedom_of_mean(column), cycle)

@@ -10,8 +10,9 @@ from entrospan._data.scaling import ColumnScaling
 from entrospan._data.serial import TimeSeries, row_order
 from entrospan._data.tables import Table
 from entrospan.detection._calibration import Plan
-from entrospan.detection._independent import fit_independent, rows_needed
+from entrospan.detection._independent import fit_table
 from entrospan.detection._recording import fit_recording
+from entrospan.detection._stages import Fitted
 from entrospan.detection._tails import extreme_tail, gaps_tail
 from entrospan.detection._trend import Trend, trend_of
 
@@ -32,11 +33,12 @@ def fit_sample(
     trends = [trend_of(column) for column in points.T] if is_recording or order.is_ambiguous else []
     hypotheses = []
     if trends:
-        transform, calibration, charts = fit_recording(points, trends, steps, plan)
-        charts += _guards(points, trends, plan.window)
-        hypotheses.append(_core.Hypothesis(transform, calibration, charts))
+        hypotheses.append(
+            _guarded(fit_recording(points, trends, steps, plan), points, trends, plan)
+        )
     if not is_recording or order.is_ambiguous:
-        hypotheses.insert(int(is_recording), _as_table(points, steps, plan))
+        table = _guarded(fit_table(points, steps, plan), points, [Trend(False)] * plan.dim, plan)
+        hypotheses.insert(int(is_recording), table)
     return hypotheses, [j for j, trend in enumerate(trends) if trend.wanders and is_recording]
 
 
@@ -51,28 +53,19 @@ def _without_typos(points: FloatArray, window: int) -> FloatArray:
     return cleaned
 
 
-def _as_table(points: FloatArray, steps: FloatArray | None, plan: Plan) -> _core.Hypothesis:
-    rows = points[~np.isnan(points).all(axis=1)]
-    shuffled = np.random.default_rng(plan.seed).permutation(rows)
-    if len(shuffled) >= rows_needed(plan):
-        transform, calibration = fit_independent(shuffled, steps, plan)
-        charts: list[_core.Chart] = []
-    else:
-        transform, calibration, charts = fit_recording(shuffled, None, steps, plan)
-    charts += _guards(points, [Trend(False)] * plan.dim, plan.window)
-    return _core.Hypothesis(transform, calibration, charts)
-
-
-def _guards(points: FloatArray, trends: list[Trend], window: int) -> list[_core.Chart]:
-    """Ranks are bounded and gaps are filled in, so the cube alone would miss both."""
-    pairs = list(zip(points.T, trends, strict=True))
-    return [
-        _core.Chart("gaps", [gaps_tail(np.isnan(column), window) for column, _ in pairs]),
-        *(
-            _core.Chart(name, [extreme_tail(x, window, side, trend.wanders) for x, trend in pairs])
-            for name, side in (("lowest", -1), ("highest", 1))
-        ),
-    ]
+def _guarded(
+    fitted: Fitted, points: FloatArray, trends: list[Trend], plan: Plan
+) -> _core.Hypothesis:
+    """Add charts for far values and for gaps, since ranks are bounded and gaps are filled in."""
+    charts = [*fitted.charts] if plan.statistic == "omnibus" else []
+    charts.append(
+        _core.Chart("gaps", [gaps_tail(each, plan.window) for each in np.isnan(points).T])
+    )
+    for name, side in ("lowest", -1), ("highest", 1):
+        pairs = zip(points.T, trends, strict=True)
+        tails = [extreme_tail(column, plan.window, side, trend.wanders) for column, trend in pairs]
+        charts.append(_core.Chart(name, tails))
+    return _core.Hypothesis(fitted.transform, fitted.calibration, charts)
 
 
 def _require_enough(sample: Table, window: int) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from entrospan import _core
@@ -12,6 +14,14 @@ _KNOTS = 512
 _RIDGE = 1e-3  # keeps whitening finite when one column determines another
 _FLOAT32_ERROR = 2.0**-23
 _LARGEST = np.finfo(np.float64).max
+
+
+class Fitted(NamedTuple):
+    """What a hypothesis is made of."""
+
+    transform: _core.Transform
+    calibration: _core.Calibration
+    charts: list[_core.Chart]
 
 
 def dequantising(steps: FloatArray | None, usual_repeats: list[int]) -> _core.Dequantise:

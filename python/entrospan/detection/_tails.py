@@ -7,6 +7,7 @@ reference gives wide limits. The constants were chosen on the tables of bench/st
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from entrospan import _core
@@ -45,7 +46,25 @@ def independent_count(values: FloatArray, overlap: int) -> float:
     return max(min(markov_count(values, overlap), summed) + 1, 1.8)
 
 
-def student_tail(values: FloatArray, overlap: int, cycle: FloatArray | None = None) -> _core.Table:
+def freedom_of_mean(column: FloatArray) -> float:
+    """Return the most degrees of freedom for means of such values, from Hill's tail index.
+
+    A few windows cannot show that a tail is heavier than any with a kurtosis, but their rows can. An
+    index of 1 gives 1, and a light tail sets no limit to speak of.
+    """
+    values = column[~np.isnan(column)]
+    count = max(len(values) // 50, 20)
+    if len(values) <= count:
+        return np.inf
+    largest = np.sort(np.abs(values / 2 - np.median(values) / 2))[-count - 1 :]
+    if not 0 < largest[0] < largest[-1]:
+        return np.inf
+    return max(float(np.mean(np.log(largest[1:]) - np.log(largest[0]))) ** -3 / 2, 1)
+
+
+def student_tail(
+    values: FloatArray, overlap: int, most_freedom: float, cycle: FloatArray | None = None
+) -> _core.Table:
     """Return two-sided prediction limits, around any phase of a `cycle` that the values follow."""
     phases = np.zeros(1)
     if cycle is not None:
@@ -59,7 +78,7 @@ def student_tail(values: FloatArray, overlap: int, cycle: FloatArray | None = No
     kurtosis = np.square(squares).mean() / squares.mean() ** 2 - 3
     scale = reach * np.sqrt(squares.mean() * (count + 1) / (count - 1))
     # The degrees of freedom allow for few windows, or else for heavy tails.
-    freedom = min(count - 1, 4 + 6 / max(kurtosis, 1e-9))
+    freedom = min(count - 1, 4 + 6 / max(kurtosis, 1e-9), most_freedom)
     phases = phases / scale
     scores = np.r_[phases[0] - _SCORES[::-1], phases.mean(), phases[-1] + _SCORES]
     apart = scores[:, np.newaxis] - phases
@@ -103,7 +122,7 @@ def extreme_tail(column: FloatArray, window: int, side: int, wanders: bool) -> _
         return _table(side * (origin + (edge - origin) * np.exp(ratios)), shares)
 
 
-def gaps_tail(is_missing: np.typing.NDArray[np.bool_], window: int) -> _core.Table:
+def gaps_tail(is_missing: NDArray[np.bool_], window: int) -> _core.Table:
     """Return the chance of so many gaps in a window: negative binomial, as gaps come in bursts."""
     counts = is_missing[: len(is_missing) // window * window].reshape(-1, window).sum(axis=1)
     mean = (counts.sum() + 0.5) / len(counts)
