@@ -1,6 +1,6 @@
 """Fit a detector to a pump's recording, save it, and watch the next three days.
 
-It writes pump.json, readings.txt and pump.png. With examples/embed built, C++ gives the same alarms:
+It writes pump.json, readings.txt and pump.png. Build examples/embed, and C++ gives the same alarms:
 
     monitor pump.json < readings.txt
 """

@@ -186,7 +186,7 @@ def test_frames_are_matched_by_name(rng):
 
 
 def test_a_small_sample_is_refused_with_the_size_needed():
-    with pytest.raises(ValueError, match="has 999 points.* need at least 1000"):
+    with pytest.raises(ValueError, match=r"has 999 points.* need at least 1000"):
         es.Detector(SAMPLE[:999], 50)
     assert es.Detector(SAMPLE[:1000], 50, false_alarm_rate=1e-5).window == 50
 

@@ -41,7 +41,7 @@ def test_added_noise_and_a_shift_in_a_cycle_are_seen(rng):
     assert set(zip(found.cause, found.column, strict=True)) == {("spread", 1)}
     detector, stream = fitted(daily(rng, 7000), 20)
     assert detector.wandering == ()
-    assert detector.update(stream + [2, 0, 0]).alarm.mean() > 0.3
+    assert detector.update(stream + np.array([2, 0, 0])).alarm.mean() > 0.3
 
 
 @pytest.mark.parametrize("step", [None, 7, 80])
@@ -120,7 +120,7 @@ def test_gaps_alarm_only_if_unusual_and_the_rest_is_judged(rng, coefficient):
     x[1000:1400] = np.nan
     detector, stream = fitted(np.delete(x, slice(1000, 1400), axis=0), 120)
     assert detector.update(stream).alarm.mean() < 0.025
-    assert detector.update(stream + [5, 0, 0]).alarm.mean() > 0.95
+    assert detector.update(stream + np.array([5, 0, 0])).alarm.mean() > 0.95
     detector.reset()
     stream[170:300, 1] = np.nan
     found = detector.update(stream[:300])
@@ -135,7 +135,7 @@ def test_a_few_typos_in_the_reference_do_not_blind_it(rng, coefficient):
     x[[100, 2000], 0] = -9999, 1e300
     detector, stream = fitted(x)
     assert detector.update(stream).alarm.mean() < 0.04
-    assert detector.update(stream + [3, 0, 0]).alarm.mean() > 0.95
+    assert detector.update(stream + np.array([3, 0, 0])).alarm.mean() > 0.95
     stream[10, 0] = -9999
     assert detector.update(stream).alarm[0]
 
@@ -166,7 +166,7 @@ def test_a_sorted_or_grouped_table_is_a_table(rng, key, windows):
     reference, stream = table(rng, windows * WINDOW), table(rng, 20_000)
     detector = es.Detector(reference[np.argsort(key(reference), kind="stable")], WINDOW)
     assert detector.update(stream).alarm.mean() < 0.025
-    assert np.mean(detector.update(stream + [0, 1.5, 0]).column == 1) > 0.9
+    assert np.mean(detector.update(stream + np.array([0, 1.5, 0])).column == 1) > 0.9
 
 
 def test_time_series_can_be_stated(rng):
@@ -202,7 +202,7 @@ def test_goodness_of_fit_allows_for_memory(rng):
     normal = es.reference.Gaussian([0, 0, 0], 1)
     pvalues = [es.goodness_of_fit(autoregressive(rng, 600, 0.7), normal).pvalue for _ in range(60)]
     assert np.mean(np.array(pvalues) < 0.05) < 0.12
-    result = es.goodness_of_fit(autoregressive(rng, 600, 0.7) + [0, 1, 0], normal)
+    result = es.goodness_of_fit(autoregressive(rng, 600, 0.7) + np.array([0, 1, 0]), normal)
     assert (result.cause, result.columns) == ("shift", (1,))
 
 

@@ -63,7 +63,7 @@ def test_labels_come_back_as_they_were(path, labels, in_reference):
     detector = es.Detector(frame if in_reference else COMPLETE, 20)
     detector.update(frame[:30])
     detector.save(path)
-    moved = frame[30:100] + [0, 9, 0]
+    moved = frame[30:100] + np.array([0, 9, 0])
     assert es.Detector.load(path).update(moved.iloc[:, ::-1]).column.tolist() == [labels[1]] * 4
 
 

@@ -112,7 +112,7 @@ def _levels_and_sizes(columns: FloatArray) -> tuple[FloatArray, FloatArray]:
 def _without_rare(series: FloatArray) -> FloatArray:
     squares = series * series
     kurtosis = np.einsum("ij,ij->i", squares, squares) / series.shape[1]
-    return series[(kurtosis > 0) & (kurtosis < _MOST_KURTOSIS)]
+    return np.asarray(series[(kurtosis > 0) & (kurtosis < _MOST_KURTOSIS)])
 
 
 def _standardised(rows: FloatArray) -> FloatArray:
@@ -187,7 +187,8 @@ def _is_grouped(series: FloatArray) -> bool:
     """Say whether a few sharp steps to new levels explain the dependence (binary segmentation)."""
     count, n = series.shape
     significant = special.chdtri(count, _LEVEL / n)
-    pieces, groups = [series], []
+    pieces = [series]
+    groups: list[FloatArray] = []
     while pieces:
         if len(pieces) + len(groups) > _MOST_GROUPS:
             return False

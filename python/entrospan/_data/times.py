@@ -15,6 +15,7 @@ from entrospan._data.containers import wrap
 
 NO_TIME = np.array(["NaT"], "M8[ns]")
 
+_PLAIN = (tuple, list, int, float, np.generic)
 _TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
 
 
@@ -22,6 +23,8 @@ def split_times(x: Any, dim: int | None = None) -> tuple[Any, Any]:
     """Return a table or a row without its times, and those, or None. `dim` saves looking."""
     if dependencies.is_pandas_dataframe(x) and x.shape[1] == dim:  # the usual case, at once
         return x, x.index if _holds_times(x.index) else None
+    if type(x) in (list, tuple) and x and type(x[0]) is float:  # one plain row
+        return x, None
     if isinstance(x, list) and x and (hasattr(x[0], "_fields") or hasattr(x[0], "keys")):
         rows, times = zip(*(split_times(row, dim) for row in x), strict=True)
         return list(rows), (None if times[0] is None else [time[0] for time in times])
@@ -58,11 +61,12 @@ def _fields_of(x: Any, dim: int | None) -> dict[Any, Any]:
         return dict(x.items()) if dim is not None and len(x) == dim + 1 else {}
     if isinstance(x, Mapping):
         return dict(x) if may_have_times(len(x)) else {}
-    if isinstance(x, tuple | list | float | int):
-        return dict(zip(x._fields, x, strict=True)) if hasattr(x, "_fields") else {}
-    if isinstance(x, np.ndarray | np.generic):
+    if isinstance(x, tuple) and hasattr(x, "_fields"):
+        return dict(zip(x._fields, x, strict=True))
+    if isinstance(x, np.ndarray | np.void):
         return {name: x[name] for name in x.dtype.names or ()}
-    if len(shape := getattr(x, "shape", ())) == 2 and not may_have_times(shape[1]):
+    shape: tuple[int, ...] = getattr(x, "shape", ())
+    if isinstance(x, _PLAIN) or (len(shape) == 2 and not may_have_times(shape[1])):
         return {}
     frame = wrap(x)
     frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame

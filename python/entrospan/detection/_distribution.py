@@ -62,10 +62,11 @@ class PythonStep:
     def _block_to_cube(self, windows: FloatArray) -> FloatArray:
         _, n, dim = windows.shape
         points = windows.reshape(-1, dim)
-        cells = Cells(*(each.reshape(-1, dim) for each in window_cells(windows, self.steps)))
+        below, above, is_atom = window_cells(windows, self.steps)
+        cells = Cells(below.reshape(-1, dim), above.reshape(-1, dim), is_atom.reshape(-1, dim))
         if cells.above.any():
             seeds = _core.window_seeds(windows, self.seed)[:, np.newaxis]
-            row_seeds = (seeds + np.arange(n, dtype=np.uint64)).ravel()
+            row_seeds = np.add(seeds, np.arange(n, dtype=np.uint64)).astype(np.uint64).ravel()
             draws = itertools.count()
 
             def uniforms(rows: IndexArray) -> FloatArray:

@@ -49,8 +49,8 @@ def independent_count(values: FloatArray, overlap: int) -> float:
 def freedom_of_mean(column: FloatArray) -> float:
     """Return the most degrees of freedom for means of such values, from Hill's tail index.
 
-    A few windows cannot show that a tail is heavier than any with a kurtosis, but their rows can. An
-    index of 1 gives 1, and a light tail sets no limit to speak of.
+    A few windows cannot show that a tail is very heavy, but their rows can. An index of 1 gives 1,
+    and a light tail sets no limit to speak of.
     """
     values = column[~np.isnan(column)]
     count = max(len(values) // 50, 20)
