@@ -121,6 +121,10 @@ def structured() -> dict[str, Task]:
         "parity of 2 in 12": banded(12, lambda x: (x[:, :2] > 0.5).sum(axis=1) / 2, 0.5),
         "1 column in 30": banded(30, lambda x: 2 * x[:, 0], 0.2),
         "correlation 0.9999": gaussian(1, [0.9999]).through(np.exp, same),
+        "3 bands": Task(
+            lambda rng, n: ((x := rng.random((n, 3))), (x + rng.random((n, 3)) / 2) % 1),
+            3 * np.log(2),
+        ),
         "on a parabola": pair.through(lambda x: np.c_[x, x * x], same),
         "on a helix": pair.through(*[lambda x: np.c_[x, np.cos(3 * x), np.sin(3 * x)]] * 2),
     }

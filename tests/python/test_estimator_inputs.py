@@ -317,3 +317,10 @@ def test_no_divergence_is_far_below_zero(seed):
         found = estimate(x, y, order=[0.1, 0.5, 1])
         assert (found.value > -4 * found.standard_error).all()
         assert (found.value > -10 * d / n).all()
+
+
+def test_the_fewest_points_with_a_gross_one_among_them():
+    x = np.random.default_rng(0).normal(size=(8, 5))
+    x[0, 0] = 1e9
+    for estimate in (es.renyi_entropy(x), es.renyi_divergence(x, Gaussian([0] * 5, 1))):
+        assert np.isfinite([estimate.value, estimate.standard_error]).all()

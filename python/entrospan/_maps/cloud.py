@@ -18,7 +18,7 @@ LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 TINY = 1e-300
 
 _MOST_TESTED = 2**14
-_LARGEST = 1e50  # its fourth power does not overflow
+_LARGEST = 1e30  # its eighth power does not overflow
 
 
 class Map(Protocol):

@@ -50,7 +50,7 @@ def divide(whole: Cloud, rng: np.random.Generator) -> list[Cloud]:
 def total_cost(clusters: Sequence[Cloud], penalty: float = _UNBIASED_PENALTY) -> float:
     """Return the clusters' costs, with those of their Gaussians and of picking among them."""
     d, sizes = len(clusters[0].values), [each.size for each in clusters]
-    parameters = sum((gaussian_parameters(d) + 1) * size / (size - d - 2) for size in sizes)
+    parameters = sum((gaussian_parameters(d) + 1) * size / max(size - d - 2, 1) for size in sizes)
     picking = sum(size * math.log(sum(sizes) / size) for size in sizes)
     return sum(each.cost for each in clusters) + penalty * parameters + picking
 

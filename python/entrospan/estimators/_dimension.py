@@ -70,7 +70,7 @@ def intrinsic_dimension(
     # On a full lattice the edges hardly shrink, but no surface has more dimensions than its space.
     value = 1 / max((small - whole) / math.log(_SUBSETS), 1 / d)
     finer = 1 / max((halves - whole) / math.log(2), 1 / d)
-    across = n ** (1 / value)
+    across = n ** min(1 / value, 1)
     sampling = value / 2 * math.sqrt(memory * (1 + value / 4) / n)
     error = math.hypot(sampling, (finer - value) / 2, _RIM * value / across)
     if not (bounded := across >= LEAST_ACROSS):

@@ -54,7 +54,7 @@ class Variable:
             if one._as_labels is not None and _jumps_between(one._codes, partner.scores):
                 pairs.append((one._as_labels, partner._margin))
         d, n = self.scores.shape
-        return [NeighbourCounts.of(*pair, n, d + len(other.scores), workers) for pair in pairs]
+        return [NeighbourCounts.of(*pair, n, (d, len(other.scores)), workers) for pair in pairs]
 
 
 def _jumps_between(codes: IndexArray, scores: FloatArray) -> bool:

@@ -27,6 +27,7 @@ _NULL_VARIANCE = 1.6  # of the estimate between independent variables, times k n
 _SLOWEST_DECAY = 0.6  # or the noise of many dimensions would be extrapolated too
 _CURVATURE, _MOST_CURVATURE = 0.015, 0.03  # the bias of a ball on a ridge: relative, and in nats
 _SECOND_LOOK = 1.5  # standard deviations that the noisier middle ball must add
+_HIDDEN = 0.05  # of the estimate, for each of the third and fourth dimensions
 _SATURATED = 0.25  # nats gained by the last step
 
 
@@ -37,14 +38,17 @@ class NeighbourCounts:
     counts: IndexArray
     ranks: list[int]
     n: int
-    dimension: int
+    dimensions: tuple[int, int]
 
     @classmethod
-    def of(cls, x: _core.Margin, y: _core.Margin, n: int, d: int, workers: int) -> NeighbourCounts:
+    def of(
+        cls, x: _core.Margin, y: _core.Margin, n: int, dimensions: tuple[int, int], workers: int
+    ) -> NeighbourCounts:
+        d = sum(dimensions)
         ranks = [min(12, n // 2), min(3, n // 4), 1]
         stride = 1 if d <= 4 else max(1, int(n / max(_WORK / (n * d), _LEAST_BALLS, n / 64)))
         counts = _core.marginal_counts(x, y, ranks, stride, workers)
-        return cls(counts.reshape(2, -1, len(ranks)).transpose(0, 2, 1), ranks, n, d)
+        return cls(counts.reshape(2, -1, len(ranks)).transpose(0, 2, 1), ranks, n, dimensions)
 
     @functools.cached_property
     def shannon(self) -> tuple[list[float], float]:
@@ -80,20 +84,22 @@ class NeighbourCounts:
         # Below order 1, balls also miss the sparse regions that count most, and read high.
         tails = max(coarse - fine + min(self.shannon[0][2] - self.shannon[0][0], 0), 0)
         tails *= shrinkage(tails, order * self.noise(1))
+        # With many dimensions on both sides even the least ball blurs, and no drift shows it.
+        unseen = max(unseen, _HIDDEN * min(max(min(self.dimensions) - 2, 0), 2) * value)
         return Estimate(value + blurred - tails, math.hypot(sampling, unseen, 0.7 * tails), order)
 
     def _blurred(self, first: float, second: float) -> tuple[float, float]:
         """From the gains of two steps in k, return what the middle ball blurs, and its error."""
         first *= shrinkage(first, self.noise(1))
         # If the bias goes with the squared radius, each step gains this share of the last.
-        decay = min(4 ** (-2 / self.dimension), _SLOWEST_DECAY)
+        decay = min(4 ** (-2 / sum(self.dimensions)), _SLOWEST_DECAY)
         surplus = second - decay * first
         blurred = max(decay * first + surplus * shrinkage(surplus, 2.5 * self.noise(2)), 0) / (
             1 - decay
         )
         # At a sharp edge it goes with the radius itself, and more is left.
         ongoing = min(first, 2 * (max(second, 0) + self.noise(2)))
-        return blurred, max(blurred, (self.dimension - 1) * ongoing) / 2
+        return blurred, max(blurred, (sum(self.dimensions) - 1) * ongoing) / 2
 
     def _at(self, t: float) -> tuple[list[float], float]:
         logs = _digammas(self.n, t)

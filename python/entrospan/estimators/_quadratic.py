@@ -43,7 +43,7 @@ class Quadratic:
         cloud, values = thinned(white.values, _MOST_FITTED), thinned(log_ratios, _MOST_FITTED)
         # Points far in the reference's tail add nothing below order 1, and must not steer the fit.
         low, middle = np.sort(values)[[len(values) // 10, len(values) // 2]]
-        is_near = values > low - _FENCE * (middle - low + 1)
+        is_near = values >= low - _FENCE * (middle - low + 1)
         scores = None if white.scores is None else thinned(white.scores, _MOST_FITTED)[:, is_near]
         cloud, values = cloud[:, is_near], values[is_near]
         matrix, vector = _linear_form(cloud, scores)
