@@ -10,6 +10,7 @@ from entrospan._maps.cloud import Cloud
 from entrospan._maps.mixture import least_size, total_cost
 
 # A gap is longer than the next edge between large parts by both factors: in volume, and in length.
+# They were chosen on the `tasks` table of bench/accuracy.py.
 _VOLUME_RATIO, _LENGTH_RATIO = 16, 1.1
 
 

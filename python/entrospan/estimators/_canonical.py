@@ -19,6 +19,8 @@ _MOST_VARIATES = 8
 _MOST_INTERACTING = 12
 _MOST_SELECTED = 64
 _MOST_MULTIPLIED = 40  # columns
+
+# These were chosen on the `tasks` and `real` tables of bench/accuracy.py.
 _WAVES = 192  # shared between a variable's columns
 _EVIDENCE = 6.0  # in chi-squared, beyond the most that chance gives among all pairs of features
 _LEFT_OVER = 0.05  # a direction with less of its variance is taken as used up
@@ -38,7 +40,7 @@ def canonical_variates(x: FloatArray, y: FloatArray) -> Iterator[tuple[FloatArra
         if not all(map(len, bases)):
             return
         for side, (scores, variate) in enumerate(zip((x, y), _best_pair(*bases), strict=True)):
-            if len(found[side]) + 1 == len(scores) == 1:
+            if len(scores) == 1:
                 found[side] = scores
             elif len(found[side]) < len(scores):
                 found[side] = np.vstack([found[side], variate])
@@ -80,6 +82,7 @@ def _interactions(chosen: FloatArray, scores: FloatArray) -> FloatArray:
 
 
 def _select_both(first: FloatArray, second: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Standardise two sets of features in place, and return those of each that are chosen."""
     for features in (first, second):
         features -= features.mean(axis=1, keepdims=True)
         features *= np.exp(-log_deviations(features))[:, np.newaxis].clip(None, 1e6)
@@ -97,9 +100,8 @@ def _select(features: FloatArray, correlations: FloatArray, variances: FloatArra
     own, targets = np.ones(count), np.ones(correlations.shape[1])
     factor, chosen = np.empty((0, count)), list[int]()
     while len(chosen) < min(_MOST_SELECTED, n // 10):
-        gains = (covariances**2 / variances / np.maximum(targets, 1e-3)).max(axis=1) / np.maximum(
-            own, 1e-3
-        )
+        of_targets = covariances**2 / variances / np.maximum(targets, 1e-3)
+        gains = of_targets.max(axis=1) / np.maximum(own, 1e-3)
         if gains[best := int(gains.argmax())] < threshold:
             break
         deviation = math.sqrt(own[best])

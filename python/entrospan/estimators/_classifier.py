@@ -24,6 +24,8 @@ _MOST_FEATURES = 300  # in a block
 _MOST_SEARCHED = 16  # principal axes
 _NEIGHBOURS = (2, 6, 16)
 _NEWTON_STEPS = 12
+
+# These were chosen on the `real` and `samples` tables of bench/accuracy.py.
 _SIGNIFICANT = 2.5  # standard deviations of a block's score test
 _LEAST_GAIN = 5.0  # nats of held-out likelihood
 

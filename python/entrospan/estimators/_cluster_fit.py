@@ -55,7 +55,7 @@ class ClusterFit:
     @property
     def missed_likelihood(self) -> float:
         """By how much the tree finds that the true log likelihood exceeds the fit's."""
-        return -self.n * (self.tree.misfit + self.unresolved) * self.fits_badly
+        return float(-self.n * (self.tree.misfit + self.unresolved)) if self.fits_badly else 0.0
 
     @property
     def fits_badly(self) -> bool:

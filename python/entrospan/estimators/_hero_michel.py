@@ -1,11 +1,11 @@
 """Equation (4) of Hero and Michel.
 
 Raise each edge of the tree of n points to the power gamma = d (1 - alpha), and call their sum L.
-Then the entropy of order alpha is about
+Then the entropy of order alpha, which the paper calls nu, is about
 
-    (ln(L / n^alpha) - ln beta) / (1 - alpha).
+    ln(L / n^alpha) / (1 - alpha) + beta.
 
-In place of the limit beta we take what as many uniform points give, so their entropy is 0 at any n.
+We choose the constant beta for each n, so that as many uniform points have an entropy of 0.
 """
 
 from __future__ import annotations
