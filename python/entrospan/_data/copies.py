@@ -116,7 +116,7 @@ def _are_too_many(cells: IndexArray, counts: IndexArray, index: _core.NeighbourI
 
 
 def _recurring(log_gaps: FloatArray, reach: int, tolerance: float) -> int:
-    """Count the gaps that equal one of the next few. By chance, reach * tolerance / 2 of them do."""
+    """Count the gaps that equal one of the next few. Chance gives reach * tolerance / 2 of them."""
     is_equal = np.zeros(len(log_gaps), dtype=bool)
     for lag in range(1, reach + 1):
         is_equal[:-lag] |= np.abs(log_gaps[lag:] - log_gaps[:-lag]) < tolerance
