@@ -129,7 +129,8 @@ double CellFinder::plain_step(const Repeats& column) {
   std::size_t count = 0;
   for (const double value : column.values) {
     if (std::isnan(value)) continue;
-    const auto cell = static_cast<std::int32_t>(std::min((value - all.lowest) * scale, span) + 0.5);
+    const double place = std::min((value - all.lowest) * scale, span) + 0.5;
+    const auto cell = static_cast<std::int32_t>(place);  // lround would be a call
     ++occupancy_[order_[count++] = static_cast<std::uint32_t>(cell)];
   }
   std::uint32_t tied_pairs = 0;

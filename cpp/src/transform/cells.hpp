@@ -50,7 +50,7 @@ class CellFinder {
   void sort_levels(const Repeats& column);
   void find_narrow_cells();
   [[nodiscard]] bool is_crowded(std::size_t level) const;
-  void widen_to_peers(std::size_t level);
+  void widen_to_peers(std::size_t at);
 
   std::vector<std::uint32_t> occupancy_;  ///< all 0 between calls
   std::vector<double> distinct_;
