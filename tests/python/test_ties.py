@@ -27,6 +27,7 @@ GRIDS = {
     "scaled and offset": (lambda z: np.pi * z.round(1) + np.e, np.pi / 10),
     "far offset": (lambda z: 1e9 + z.round(1), 0.1),
     "tiny": (lambda z: 1e-200 * z.round(1), 1e-201),
+    "subnormal": (lambda z: 5e-321 * (10 * z).round(), 5e-321),
     "float32": (lambda z: (20 + z).round(1).astype(np.float32).astype(float), 0.1),
     "differences": (lambda z: (100 + z).round(1) - (100 + z[::-1] ** 2).round(1), 0.1),
 }

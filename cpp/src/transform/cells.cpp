@@ -10,144 +10,36 @@
 #include <limits>
 
 #include "kernels/kernels.hpp"
+#include "transform/peers.hpp"
 
 namespace entrospan::detail {
 namespace {
 
 constexpr std::uint32_t kMissing = Repeats::kMissing;
-constexpr std::size_t kMostCells = 8192;  // of a plain grid
-constexpr double kLeastPlainSpan = 7.5;   // steps
 constexpr std::size_t kLeastLevels = 3;
-constexpr std::size_t kNearby = 10;    // levels on each side
-constexpr double kSameGap = 1.5;       // gaps within this factor are one step
-constexpr double kCrowdedScore = 1.6;  // standard deviations of too many ties
-constexpr double kGridShare = 0.7;
+constexpr std::size_t kNearby = 10;     // levels on each side
 constexpr std::size_t kWellFilled = 3;  // copies
-constexpr double kRealGap = 2.5;  // float32 may store one step as one ulp here and as two there
-constexpr double kPeerPower = 0.62;
-constexpr std::size_t kMostPeers = 6;     // on each side
+constexpr double kRealGap = 2.5;     // float32 may store one step as one ulp here and as two there
+constexpr double kPeerPower = 0.62;  // of a heap's count: the least count of a peer
 constexpr std::size_t kAtomFactor = 5;    // a step of 2 s.d. makes the mode 4.3 times as common
 constexpr std::size_t kMostRanked = 512;  // values; up to here, counting beats sorting
-
-/// A gap that is about one step is shared out whole, so that neighbouring cells touch.
-double reach_into(double gap, double step) { return (gap < kSameGap * step ? gap : step) / 2; }
-
-/// A heap and its nearest peers, in order.
-struct Peers {
-  std::array<double, 2 * kMostPeers + 1> values{};
-  std::array<double, 2 * kMostPeers + 1> counts{};
-  std::size_t first = kMostPeers;  ///< the heap itself is at kMostPeers
-  std::size_t last = kMostPeers;
-
-  [[nodiscard]] double gap(std::size_t at) const { return values[at + 1] - values[at]; }
-
-  /// The step at a gap, where any gap may span empty cells but one of `run` in a row does not. This
-  /// is a morphological opening, so it follows a step that changes, as at a power of ten. It is 0
-  /// unless two gaps agree with it.
-  [[nodiscard]] double local_step(std::size_t at, std::size_t run) const {
-    run = std::min(run, last - first);
-    double step = 0;
-    for (std::size_t end = std::max(at + 1, first + run); end <= std::min(at + run, last); ++end) {
-      double least = gap(at);
-      for (std::size_t i = end - run; i < end; ++i) least = std::min(least, gap(i));
-      step = std::max(step, least);
-    }
-    std::size_t alike = 0;
-    for (std::size_t i = first; i < last; ++i) {
-      alike += gap(i) < kSameGap * step && step < kSameGap * gap(i);
-    }
-    return alike >= 2 ? step : 0;
-  }
-
-  /// The widest step from the heap to a peer whose grid holds most of the peers' rows, or 0. It
-  /// is not misled by a peer that is missing, or there by chance.
-  [[nodiscard]] double even_step() const {
-    const double own = values[kMostPeers];
-    double total = 0;
-    for (std::size_t i = first; i <= last; ++i) total += i == kMostPeers ? 0 : counts[i];
-    double widest = 0;
-    for (std::size_t peer = first; peer <= last; ++peer) {
-      const double step = std::abs(values[peer] - own);
-      if (step <= widest) continue;
-      double rows = 0;
-      std::size_t on_grid = 0;
-      for (std::size_t i = first; i <= last; ++i) {
-        const double steps = std::abs(values[i] - own) / step + 1e-3;
-        const bool fits = steps >= 1 && steps < 100 && steps - static_cast<int>(steps) < 2e-3;
-        rows += fits ? counts[i] : 0;
-        on_grid += fits;
-      }
-      if (on_grid >= 2 && rows >= kGridShare * total) widest = step;
-    }
-    return widest;
-  }
-};
-
-/// On a true grid, there are as many ordered pairs within a cell as pairs in neighbouring cells.
-bool has_too_many_ties(double tied_pairs, double nearest_pairs) {
-  const double excess = std::max(tied_pairs - nearest_pairs, 0.0);
-  return excess * excess > kCrowdedScore * kCrowdedScore * (tied_pairs + 2 * nearest_pairs);
-}
-
-/// The step of an even grid that holds all the values, by Euclid's algorithm, or else 0.
-double common_step(const Repeats& column) {
-  constexpr int kMostRounds = 6;
-  const std::size_t n = column.values.size();
-  std::uint32_t tied = 0;  // likely to be where the values are dense
-  while (column.owners[tied] == tied || column.owners[tied] == Repeats::kMissing) ++tied;
-  double step = 0;
-  for (int round = 0; round < kMostRounds; ++round) {
-    const double offset =
-        kernels().least_offset(column.values.data(), n, column.values[tied], step);
-    if (std::isinf(offset)) return step;
-    step = offset;
-  }
-  return 0;
-}
 
 }  // namespace
 
 void CellFinder::reserve(std::size_t n) {
-  occupancy_.resize(kMostCells);
+  grid_.reserve(n);
   order_.reserve(n);
   level_of_.reserve(n);
   distinct_.reserve(n);
   levels_.reserve(n);
 }
 
-/// Most columns have one even grid that explains their ties, and that needs no sorting.
-double CellFinder::plain_step(const Repeats& column) {
-  const std::size_t n = column.values.size();
-  const double step = n <= kMostCells ? common_step(column) : 0;
-  Moments all{};
-  if (step > 0) kernels().sum_columns({column.values.data(), n, 1}, &all);
-  const double span = step > 0 ? (all.highest - all.lowest) / step : 0;
-  if (!(span >= kLeastPlainSpan && span < kMostCells - 3)) return 0;
-  occupancy_.resize(kMostCells);
-  order_.resize(n);
-  const double scale = 1 / step;
-  std::size_t count = 0;
-  for (const double value : column.values) {
-    if (std::isnan(value)) continue;
-    const double place = std::min((value - all.lowest) * scale, span) + 0.5;
-    const auto cell = static_cast<std::int32_t>(place);  // lround would be a call
-    ++occupancy_[order_[count++] = static_cast<std::uint32_t>(cell)];
-  }
-  std::uint32_t tied_pairs = 0;
-  std::uint32_t nearest_pairs = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    tied_pairs += occupancy_[order_[i]] - 1;
-    nearest_pairs += occupancy_[order_[i] + 1];
-  }
-  for (std::size_t i = 0; i < count; ++i) occupancy_[order_[i]] = 0;
-  return has_too_many_ties(tied_pairs, nearest_pairs) ? 0 : step;
-}
-
 void CellFinder::find(const Repeats& column, Cell* cells, std::size_t stride) {
   levels_.clear();
-  if (const double step = plain_step(column); step > 0) {
-    for (std::size_t row = 0; row < column.values.size(); ++row)
+  if (const double step = grid_.step_of(column); step > 0) {
+    for (std::size_t row = 0; row < column.values.size(); ++row) {
       cells[row * stride] = {step / 2, step / 2};
+    }
     return;
   }
   sort_levels(column);

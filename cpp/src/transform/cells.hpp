@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "transform/plain_grid.hpp"
 #include "transform/repeats.hpp"
 
 namespace entrospan::detail {
@@ -46,13 +47,12 @@ class CellFinder {
     [[nodiscard]] bool is_heap() const { return count > 1 && count > 2 * touching; }
   };
 
-  [[nodiscard]] double plain_step(const Repeats& column);
   void sort_levels(const Repeats& column);
   void find_narrow_cells();
   [[nodiscard]] bool is_crowded(std::size_t level) const;
   void widen_to_peers(std::size_t at);
 
-  std::vector<std::uint32_t> occupancy_;  ///< all 0 between calls
+  PlainGrid grid_;
   std::vector<double> distinct_;
   std::vector<std::uint32_t> order_;
   std::vector<std::uint32_t> level_of_;  ///< for each row that stands for its value

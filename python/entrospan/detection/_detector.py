@@ -239,7 +239,8 @@ class Detector:
 
     def _update(self, points: Any, call: list[Labels]) -> Detections:
         chunk, columns, times = read_chunk(points, "points", self._dim, self._columns)
-        if columns is not self._columns:  # first, so that no file holds points without their order
+        # The labels come first, so that no file holds points without their order.
+        if columns is not self._columns and len(chunk):
             call.append(columns)
             self._name_columns(columns)
         if self._python_step is None:
