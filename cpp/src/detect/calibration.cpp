@@ -31,6 +31,7 @@ constexpr std::size_t kPilotEdges = 16384;
 struct Effort {
   std::size_t fitted;    ///< for the components' tails
   std::size_t ranked;    ///< for the p-values
+  bool ranks_fitted;     ///< the fitted windows count among the ranked ones
   std::size_t measured;  ///< at full size, if that is more than the ranked size
 };
 
@@ -48,7 +49,10 @@ Effort effort_for(const Design& full, const Design& ranked, double rate, Purpose
   Effort effort{};
   effort.ranked = one_test ? windows_for(5'000'000, ranked, 199, 9999)
                            : std::max<std::size_t>(whole(200 / rate), 9999);
-  effort.fitted = std::clamp<std::size_t>(effort.ranked / 4, 50, 8192);
+  // Among thousands of windows, one that helped to fit a tail ranks as a new one would.
+  effort.ranks_fitted = !one_test;
+  effort.fitted = one_test ? std::max<std::size_t>(effort.ranked / 4, 50)
+                           : std::min<std::size_t>(effort.ranked, 20'000);
   if (purpose == Purpose::kTailsOnly) effort.ranked = 2;
   if (full.window == ranked.window) return effort;
   if (full.statistic == Statistic::kOmnibus) {
@@ -116,13 +120,16 @@ double find_short_square(const Design& design, Simulation& simulation) {
   return std::max(*nth, 1e-100);  // a sample may be full of copies
 }
 
-PerComponent<PearsonTail> fit_tails(const Omnibus& omnibus, std::size_t count, bool tree_only,
-                                    Simulation& simulation) {
-  const auto windows = simulation.draw(omnibus.design, count, [&](const SpannedWindow& window) {
+std::vector<Findings> measure_new(const Omnibus& omnibus, std::size_t count, bool tree_only,
+                                  Simulation& simulation) {
+  return simulation.draw(omnibus.design, count, [&](const SpannedWindow& window) {
     return omnibus.measure(window, tree_only);
   });
+}
+
+PerComponent<PearsonTail> fit_tails(const std::vector<Findings>& windows) {
   PerComponent<PearsonTail> tails;
-  std::vector<double> values(count);
+  std::vector<double> values(windows.size());
   for (std::size_t k = 0; k < kComponentCount; ++k) {
     std::transform(windows.begin(), windows.end(), values.begin(),
                    [k](const Findings& findings) { return findings[k].value; });
@@ -137,7 +144,8 @@ void extend_to(const Design& full, Omnibus& omnibus, std::size_t count, Simulati
       std::sqrt(static_cast<double>(omnibus.design.window) / static_cast<double>(full.window));
   omnibus.design = full;
   omnibus.short_square = find_short_square(full, simulation);
-  const PerComponent<PearsonTail> measured = fit_tails(omnibus, count, true, simulation);
+  const PerComponent<PearsonTail> measured =
+      fit_tails(measure_new(omnibus, count, true, simulation));
   // Few trees may by chance look too alike. Among many components, caution costs little.
   const double caution =
       full.statistic == Statistic::kOmnibus ? 1 + 1 / std::sqrt(static_cast<double>(count)) : 1;
@@ -154,15 +162,18 @@ Calibration simulate(Omnibus omnibus, const Design& full, const std::optional<Po
                      const Execution& execution) {
   const Design ranked = omnibus.design;
   const Effort effort = effort_for(full, ranked, options.false_alarm_rate, purpose);
+  const std::size_t reused = effort.ranks_fitted ? effort.fitted : 0;
   const std::size_t points =
-      (effort.fitted + effort.ranked) * ranked.window + effort.measured * full.window;
+      (effort.fitted + effort.ranked - reused) * ranked.window + effort.measured * full.window;
   Simulation simulation(sample, transform, options, execution, points);
   omnibus.short_square = find_short_square(ranked, simulation);
-  omnibus.tails = fit_tails(omnibus, effort.fitted, false, simulation);
-  Table tail =
-      monte_carlo_tail(simulation.draw(ranked, effort.ranked, [&](const SpannedWindow& window) {
-        return omnibus.combine(omnibus.measure(window));
-      }));
+  const std::vector<Findings> fitted = measure_new(omnibus, effort.fitted, false, simulation);
+  omnibus.tails = fit_tails(fitted);
+  std::vector<double> combined = simulation.draw(
+      ranked, effort.ranked - reused,
+      [&](const SpannedWindow& window) { return omnibus.combine(omnibus.measure(window)); });
+  for (std::size_t i = 0; i < reused; ++i) combined.push_back(omnibus.combine(fitted[i]));
+  Table tail = monte_carlo_tail(std::move(combined));
   if (effort.measured > 0) extend_to(full, omnibus, effort.measured, simulation);
   return {std::move(omnibus), std::move(tail)};
 }
