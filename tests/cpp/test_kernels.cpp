@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "clouds.hpp"
-#include "emst/edge_sort.hpp"
+#include "emst/radix_sort.hpp"
 #include "kernels/kernels.hpp"
 
 namespace entrospan::testing {
@@ -54,7 +54,7 @@ TEST_CASE("the edge sort is stable") {
       std::stable_sort(expected.begin(), expected.end(),
                        [](const auto& a, const auto& b) { return a.square < b.square; });
       detail::Team team;
-      const SquaredEdge* sorted = detail::sort_edges(edges.data(), spare.data(), count, team);
+      const SquaredEdge* sorted = detail::radix_sort(edges.data(), spare.data(), count, team);
       CHECK(std::equal(expected.begin(), expected.end(), sorted,
                        [](const auto& a, const auto& b) { return a.from == b.from; }));
     }

@@ -206,6 +206,20 @@ def test_goodness_of_fit_allows_for_memory(rng):
     assert (result.cause, result.columns) == ("shift", (1,))
 
 
+@pytest.mark.parametrize("change", ["step", "ramp", "stuck", "noisier"])
+def test_goodness_of_fit_takes_no_change_within_the_sample_for_memory(rng, change):
+    later = np.arange(1000)[:, None] > 600
+    for _ in range(5):
+        z = rng.normal(size=(1000, 2))
+        x = {
+            "step": z + 0.8 * later,
+            "ramp": z + np.linspace(0, 0.8, 1000)[:, None],
+            "stuck": np.where(later, 0.3, z),
+            "noisier": z * (1 + later),
+        }[change]
+        assert es.goodness_of_fit(x, es.reference.Gaussian([0, 0], 1)).pvalue < 0.001
+
+
 @pytest.mark.parametrize("coefficient", [0, 0.5, 0.9])
 def test_correlation_times_match_the_closed_form(rng, coefficient):
     times = correlation_times(autoregressive(rng, 100_000, coefficient))

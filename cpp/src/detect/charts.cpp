@@ -37,15 +37,15 @@ const ChartKind& chart_kind(std::string_view name) {
 }
 
 ChartResult judge(const Chart& chart, const ColumnStatistics* columns) {
-  constexpr double kLargestSurprise = 680;  // so that a sum over the columns stays finite
+  constexpr double kLargestMinusLogP = 680;  // so that a sum over the columns stays finite
   ChartResult result{0, 0};
   double highest = 0;
   for (std::size_t j = 0; j < chart.tails.size(); ++j) {
-    const double surprise = chart.tails[j](columns[j].*chart.kind->statistic);
-    if (!(surprise > 0)) continue;
-    result.odds += std::expm1(std::min(surprise, kLargestSurprise));
-    if (surprise > highest) result.column = j;
-    highest = std::max(highest, surprise);
+    const double minus_log_p = chart.tails[j](columns[j].*chart.kind->statistic);
+    if (!(minus_log_p > 0)) continue;
+    result.odds += std::expm1(std::min(minus_log_p, kLargestMinusLogP));
+    if (minus_log_p > highest) result.column = j;
+    highest = std::max(highest, minus_log_p);
   }
   result.odds /= static_cast<double>(chart.tails.size());
   return result;

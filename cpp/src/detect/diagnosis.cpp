@@ -204,8 +204,9 @@ std::size_t Diagnosis::first_extreme(std::size_t column, const Table& tail) cons
     residuals_[row] = tail(raw_.data[row * raw_.d + column]);
     highest = std::max(highest, residuals_[row]);
   }
-  const double* found = std::find_if(residuals_, residuals_ + raw_.n,
-                                     [&](double surprise) { return surprise >= highest / 2; });
+  const double* found = std::find_if(residuals_, residuals_ + raw_.n, [&](double minus_log_p) {
+    return minus_log_p >= highest / 2;
+  });
   return static_cast<std::size_t>(found - residuals_) % raw_.n;
 }
 

@@ -107,11 +107,14 @@ void read(const Json& json, T& value) {
   } else if constexpr (kIsList<T>) {
     require(json.is_array(), "a list is expected");
     // A hypothesis cannot be made without its design, so those are in place already.
-    if constexpr (!std::is_same_v<T, PerKernel> && !std::is_same_v<T, std::vector<Hypothesis>>) {
-      value.resize(json.size());
+    if constexpr (std::is_same_v<T, PerKernel> || std::is_same_v<T, std::vector<Hypothesis>>) {
+      require(json.size() == value.size(), "a list has the wrong length");
+      for (std::size_t i = 0; i < value.size(); ++i) read(json[i], value[i]);
+    } else {
+      // One at a time, or a long list of zeros could claim the memory of as many tables.
+      value.clear();
+      for (const Json& item : json) read(item, value.emplace_back());
     }
-    require(json.size() == value.size(), "a list has the wrong length");
-    for (std::size_t i = 0; i < value.size(); ++i) read(json[i], value[i]);
   } else {
     describe(value, [&](const char* name, auto& field) { read(json.at(name), field); });
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "emst/edge_sort.hpp"
 #include "emst/grid.hpp"
 #include "kernels/kernels.hpp"
 
@@ -68,11 +67,12 @@ void Solver::squared_lengths(WindowsView windows, double* squares, Team& team) {
 
 /// On a line, the tree joins each value to the next.
 void Solver::span_line(PointView points, SquaredEdge* edges, Team& team) {
-  for (Index row = 0; row < points.n; ++row) edges[row] = {points.data[row], row, row};
-  const SquaredEdge* sorted = sort_edges(edges, line_.reserve(points.n), points.n, team);
+  KeyedRow* const rows = line_.reserve(2 * points.n);
+  for (Index row = 0; row < points.n; ++row) rows[row] = {points.data[row], row};
+  const KeyedRow* sorted = radix_sort(rows, rows + points.n, points.n, team);
   for (std::size_t i = 0; i + 1 < points.n; ++i) {
-    const double gap = sorted[i + 1].square - sorted[i].square;
-    edges[i] = {gap * gap, sorted[i].from, sorted[i + 1].from};
+    const double gap = sorted[i + 1].key - sorted[i].key;
+    edges[i] = {gap * gap, sorted[i].row, sorted[i + 1].row};
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "emst/boruvka.hpp"
 #include "emst/dense_source.hpp"
+#include "emst/radix_sort.hpp"
 #include "emst/tree_source.hpp"
 #include "entrospan/points.hpp"
 #include "kernels/layout.hpp"
@@ -47,7 +48,7 @@ class Solver {
   Engine engine_;
   Buffer<double> prim_scratch_;
   Buffer<SquaredEdge> window_edges_;
-  Buffer<SquaredEdge> line_;
+  Buffer<KeyedRow> line_;
   KdTree tree_;
   TreeSource tree_source_{tree_};
   DenseSource dense_source_;

@@ -5,8 +5,8 @@
 #include <memory>
 #include <numeric>
 
-#include "emst/edge_sort.hpp"
 #include "emst/extreme_scales.hpp"
+#include "emst/radix_sort.hpp"
 #include "emst/solver.hpp"
 #include "kernels/kernels.hpp"
 #include "support/buffer.hpp"
@@ -35,7 +35,7 @@ void allocate(std::vector<T>& values, std::size_t count) {
 template <class LengthOf>
 SpanningTree sorted_tree(SquaredEdge* edges, SquaredEdge* spare, std::size_t n,
                          const LengthOf& length_of, Team& team) {
-  const SquaredEdge* sorted = sort_edges(edges, spare, n - 1, team);
+  const SquaredEdge* sorted = radix_sort(edges, spare, n - 1, team);
   SpanningTree tree;
   const auto allocate_edges = [&] { allocate(tree.edges, n - 1); };
   const auto allocate_the_rest = [&] {

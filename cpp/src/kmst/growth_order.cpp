@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "emst/edge_sort.hpp"
+#include "emst/radix_sort.hpp"
 #include "support/buffer.hpp"
 
 namespace entrospan::detail {
@@ -80,16 +80,17 @@ std::vector<Index> growth_order(const RootedTree& tree, Team& team) {
   }
 
   // Every branch that is left is heavier than the one that it hangs from.
-  const Buffer<SquaredEdge> whole(std::size_t{2} * tree.size());
+  const Buffer<KeyedRow> whole(std::size_t{2} * tree.size());
   std::size_t count = 0;
   for (Index node = tree.root(); node-- > 0;) {
-    whole[count] = {branches[node].mean, node, branches[node].size};
+    whole[count] = {branches[node].mean, node};
     count += branches[node].absorber == kNoIndex;
   }
-  const SquaredEdge* sorted = sort_edges(whole.data(), &whole[count], count, team);
+  const KeyedRow* sorted = radix_sort(whole.data(), &whole[count], count, team);
   Index position = 1;
   for (std::size_t i = 0; i < count; ++i) {
-    branches[sorted[i].from].offset = std::exchange(position, position + sorted[i].to);
+    auto& branch = branches[sorted[i].row];
+    branch.offset = std::exchange(position, position + branch.size);
   }
 
   std::vector<Index> order(tree.size());

@@ -61,6 +61,11 @@ class Detector:
     workers : int, optional
         The most threads to use. Results never depend on it.
 
+    References
+    ----------
+    A. Hero and O. Michel, "Estimation of Rényi Information Divergence via Pruned Minimal Spanning
+    Trees": the transform is their equation (5), and "length" their test.
+
     Examples
     --------
     >>> import numpy as np

@@ -13,7 +13,7 @@ from entrospan._data.arrays import FloatArray
 from entrospan._data.options import Seed, worker_count
 from entrospan._data.precision import at_common_precision
 from entrospan._data.resolution import Resolution, stated_steps
-from entrospan._data.serial import TimeSeries, memory_of
+from entrospan._data.serial import TimeSeries, memory_of, row_order
 from entrospan._data.tables import read_table, read_two_tables
 from entrospan.detection._calibration import Plan, core_seed, uniform_calibration
 from entrospan.detection._distribution import PythonStep, stages_of
@@ -125,7 +125,10 @@ def goodness_of_fit(
 
 def _thinned(points: FloatArray, time_series: TimeSeries) -> FloatArray:
     """Deal the rows out to subsamples of one size, within which they are nearly independent."""
-    memory = memory_of(points, time_series)
+    memory, is_ambiguous = row_order(points, time_series)
+    if memory > 1 and is_ambiguous:
+        # A change within the sample looks like memory too, but not in most of its quarters.
+        memory = sorted(map(memory_of, np.array_split(points, 4)))[1]
     if memory == 1:
         return points[np.newaxis]
     apart = min(math.ceil(_THINNING * memory), len(points) // _core.MIN_WINDOW)

@@ -41,16 +41,16 @@ def trend_of(column: FloatArray) -> Trend:
     padded = 32 * len(means)
     peak = int(np.abs(fft.rfft(centred, padded)).argmax())
     if peak * len(means) >= _LEAST_CYCLES * padded:
-        waves = _waves(np.arange(len(means)) * peak / padded)
-        weights = np.linalg.lstsq(waves[is_known], centred[is_known], rcond=1e-3)[0]
-        left = np.where(is_known, centred - waves @ weights, np.nan)
+        harmonics = _harmonics(np.arange(len(means)) * peak / padded)
+        weights = np.linalg.lstsq(harmonics[is_known], centred[is_known], rcond=1e-3)[0]
+        left = np.where(is_known, centred - harmonics @ weights, np.nan)
         if np.nansum(left**2) < (1 - _EXPLAINED) * np.sum(centred**2):
             places = (np.arange(len(column)) + 0.5) / size - 0.5
-            cycle = unit * _waves(places * peak / padded) @ weights
+            cycle = unit * _harmonics(places * peak / padded) @ weights
             return Trend(markov_count(left) < _LEAST_LEVELS / 2, cycle)
     return Trend(markov_count(means) < _LEAST_LEVELS)
 
 
-def _waves(turns: FloatArray) -> FloatArray:
+def _harmonics(turns: FloatArray) -> FloatArray:
     angles = 2 * np.pi * np.outer(turns, np.arange(1, _HARMONICS + 1))
     return np.column_stack([np.ones(len(turns)), np.cos(angles), np.sin(angles)])

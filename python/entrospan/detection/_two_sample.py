@@ -148,8 +148,8 @@ def _omnibus(
     counts_new = len(after) <= len(before)
     observed = np.flatnonzero((order >= len(before)) == counts_new)
     relabeller = Relabeller(pool, before.shape[1], observed, workers)
-    value, pvalue, evidence = sequential_test(relabeller, count)
-    cause = cause_of(relabeller, evidence, counts_new) if pvalue <= _LEVEL_FOR_CAUSE else ""
+    value, pvalue, minus_log_p = sequential_test(relabeller, count)
+    cause = cause_of(relabeller, minus_log_p, counts_new) if pvalue <= _LEVEL_FOR_CAUSE else ""
     columns = tuple(labels[j] for j in ranked_columns(relabeller, len(labels)))
     return HypothesisResult(value, pvalue, cause, columns)
 

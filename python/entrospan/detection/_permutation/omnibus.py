@@ -16,7 +16,7 @@ from entrospan.detection._permutation.relabelling import Relabeller
 _STAGES = ((1 / 80, 0.25), (1 / 20, 0.12), (1 / 5, 0.07), (1, 0))
 _FEWEST_RELABELLINGS = 127
 _TAIL_RANKS = 6, 48
-_PLAIN_EVIDENCE = -np.log(1e-3)
+_PLAIN_MINUS_LOG_P = -np.log(1e-3)
 
 _WEIGHTS = np.array([component.weight for component in COMPONENTS], float)
 _LOG_WEIGHTS = np.log(_WEIGHTS / _WEIGHTS.sum())
@@ -32,14 +32,14 @@ def sequential_test(relabeller: Relabeller, n_resamples: int) -> tuple[float, fl
         count = min(max(round(share * n_resamples), _FEWEST_RELABELLINGS), n_resamples)
         if more := count + 1 - statistics.shape[1]:
             statistics = np.hstack([statistics, relabeller.random_statistics(more)])
-        evidence = _minus_log_pvalues(statistics)
-        terms = evidence + _LOG_WEIGHTS[:, np.newaxis]
+        minus_log_p = _minus_log_pvalues(statistics)
+        terms = minus_log_p + _LOG_WEIGHTS[:, np.newaxis]
         largest = terms.max(axis=0)
         combined = largest + np.log(np.exp(terms - largest).sum(axis=0))
         pvalue = float(np.mean(combined >= combined[0] - 1e-9))
         if pvalue > bound:
             break
-    return float(combined[0]), pvalue, evidence[:, 0]
+    return float(combined[0]), pvalue, minus_log_p[:, 0]
 
 
 def _minus_log_pvalues(statistics: Floats) -> FloatArray:
@@ -51,18 +51,18 @@ def _minus_log_pvalues(statistics: Floats) -> FloatArray:
     near, far = (
         min(rank, count // parts) for rank, parts in zip(_TAIL_RANKS, (16, 2), strict=True)
     )
-    evidence: FloatArray = np.log(count / ranks)
+    minus_log_p: FloatArray = np.log(count / ranks)
     if near == 0:
-        return evidence
+        return minus_log_p
     start = ordered[:, [-near]]
     scale = (start - ordered[:, [-far]]) / np.log(far / near)
     tail = np.log(count / near) + (statistics - start) / np.where(scale > 0, scale, np.inf)
-    return np.where(statistics > start, tail, evidence)
+    return np.where(statistics > start, tail, minus_log_p)
 
 
-def cause_of(relabeller: Relabeller, evidence: FloatArray, counts_new: bool) -> str:
+def cause_of(relabeller: Relabeller, minus_log_p: FloatArray, counts_new: bool) -> str:
     """Name the change. `counts_new` says whether the observed subset is the new sample."""
-    is_plain = evidence >= min(_PLAIN_EVIDENCE, evidence.max() - 1)
+    is_plain = minus_log_p >= min(_PLAIN_MINUS_LOG_P, minus_log_p.max() - 1)
     plain = list(compress(COMPONENTS, is_plain))
     depth = min(component.depth for component in plain)
     strongest = {}
