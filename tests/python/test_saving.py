@@ -148,6 +148,7 @@ def stages(body):
         (lambda text: '{"a": 1}', "not a detector"),
         (lambda text: text.replace('"seen":0', '"seen":' + "[" * 10**5 + "]" * 10**5), "nested"),
         (lambda text: "[" * 3_000_000, "oversized"),
+        (lambda text: '"' + "a," * 3_000_000, "oversized"),
         (edited(lambda body: body["design"].update(d=10**9)), "number of columns"),
         (edited(lambda body: body["stream"].update(seen=-1)), "not a whole number"),
         (edited(lambda body: body["stream"].update(seen=5)), "held points"),

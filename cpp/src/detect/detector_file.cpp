@@ -1,5 +1,4 @@
 // A detector's file on disk: its limits, and writing it atomically.
-#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <random>
@@ -15,8 +14,9 @@ namespace fs = std::filesystem;
 
 // Room for 1,024 columns. Parsed, a number takes 16 bytes and a list or text about 100.
 constexpr std::size_t kMostBytes = std::size_t{1} << 28U;
-constexpr std::ptrdiff_t kMostValues = 12'000'000;
-constexpr std::ptrdiff_t kMostContainers = 2'000'000;
+constexpr std::size_t kLongestValue = std::size_t{1} << 22U;
+constexpr std::size_t kMostValues = 12'000'000;
+constexpr std::size_t kMostContainers = 2'000'000;
 
 void require_size(std::uintmax_t bytes) {
   if (bytes <= kMostBytes) return;
@@ -51,12 +51,28 @@ void write_atomically(const fs::path& path, const std::string& text) {
 
 void require_within_file_limits(std::string_view text) {
   require_size(text.size());
-  const auto opens = [](char letter) { return letter == '[' || letter == '{' || letter == '"'; };
-  if (std::count(text.begin(), text.end(), ',') > kMostValues ||
-      std::count_if(text.begin(), text.end(), opens) > kMostContainers) {
-    throw std::invalid_argument("the detector file is oversized: the limit is " +
-                                std::to_string(kMostValues) + " values, and " +
-                                std::to_string(kMostContainers) + " brackets and quotes");
+  std::size_t values = 0;
+  std::size_t containers = 0;
+  std::size_t last_comma = 0;
+  bool is_text = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (is_text) {
+      at += letter == '\\';
+      is_text = letter != '"';
+    } else if (letter == ',') {
+      ++values;
+      last_comma = at;
+    } else {
+      is_text = letter == '"';
+      containers += is_text || letter == '[' || letter == '{';
+    }
+    if (values > kMostValues || containers > kMostContainers || at - last_comma > kLongestValue) {
+      throw std::invalid_argument("the detector file is oversized: the limit is " +
+                                  std::to_string(kMostValues) + " values of " +
+                                  std::to_string(kLongestValue) + " bytes at most, and " +
+                                  std::to_string(kMostContainers) + " lists, objects and texts");
+    }
   }
 }
 
