@@ -19,7 +19,7 @@ from entrospan.detection._trend import Trend, trend_of
 LEAST_WINDOWS = 20
 
 _TYPO = 30  # robust standard deviations
-_FEW, _FEW_PER_WINDOW = 3, 0.01
+_FEW, _FEW_PER_WINDOW = 3, 0.01  # rows; if they recur, they add this much to the rate
 
 
 def fit_sample(
@@ -44,13 +44,15 @@ def fit_sample(
 
 def _without_typos(points: FloatArray, window: int) -> FloatArray:
     """Take a few gross values for gaps, or they would widen every limit. More are part of life."""
-    cleaned = points.copy()
-    for column in cleaned.T:
-        scaling = ColumnScaling.robust(column[~np.isnan(column), np.newaxis])
-        is_gross = np.abs(scaling.apply(column)) > _TYPO
-        if is_gross.sum() <= max(_FEW, _FEW_PER_WINDOW * len(points) / window):
-            column[is_gross] = np.nan
-    return cleaned
+    scalings = (ColumnScaling.robust(each[~np.isnan(each), np.newaxis]) for each in points.T)
+    is_gross = np.transpose(
+        [
+            np.abs(scaling.apply(each)) > _TYPO
+            for scaling, each in zip(scalings, points.T, strict=True)
+        ]
+    )
+    are_few = is_gross.any(axis=1).sum() <= max(_FEW, _FEW_PER_WINDOW * len(points) / window)
+    return np.ascontiguousarray(np.where(is_gross, np.nan, points)) if are_few else points
 
 
 def _guarded(
