@@ -11,6 +11,15 @@ namespace {
 constexpr std::size_t kWindow = 12;
 constexpr std::size_t kStep = 5;
 
+bool has_ties(const double* window) {
+  for (std::size_t i = 0; i < 2 * kWindow; ++i) {
+    for (std::size_t earlier = i % 2; earlier < i; earlier += 2) {
+      if (window[earlier] == window[i]) return true;
+    }
+  }
+  return false;
+}
+
 void check_stream(Detector& detector, const std::vector<double>& values, std::size_t chunk) {
   detector.reset();
   const std::size_t n = values.size() / 2;
@@ -21,7 +30,9 @@ void check_stream(Detector& detector, const std::vector<double>& values, std::si
       const bool inside =
           std::all_of(first, first + 2 * kWindow, [](double u) { return u >= 0 && u <= 1; });
       require(row.pvalue == detector.score(PointView{first, kWindow, 2}).pvalue);
-      require(inside ? row.pvalue > 0 && row.pvalue <= 1 : row.pvalue == 0);
+      // A rounded value is inside if any of its cell is.
+      require(inside ? row.pvalue > 0 : row.pvalue == 0 || has_ties(first));
+      require(row.pvalue >= 0 && row.pvalue <= 1);
       require(row.alarm == (row.cause != Cause::kNone));
     }
   }
