@@ -8,7 +8,7 @@ from scipy import special, stats
 
 import entrospan as es
 from entrospan._data.resolution import stated_steps
-from entrospan._data.ties import dequantise, local_cells, random_ranks, window_cells
+from entrospan._data.ties import dequantise, local_cells, window_cells
 from entrospan.reference import Conditional, Gaussian, GaussianMixture, StudentT
 
 
@@ -104,13 +104,6 @@ def test_stated_steps_are_taken_as_given():
 def test_a_bad_resolution_is_refused(resolution):
     with pytest.raises((ValueError, TypeError), match="resolution"):
         stated_steps(resolution, 2)
-
-
-def test_random_ranks_keep_the_order_and_shuffle_the_ties(rng):
-    column = np.repeat([2.0, 1.0], 500)
-    ranks = random_ranks(column, rng)
-    assert_array_equal(np.sort(ranks[500:]), np.arange(500))
-    assert abs(stats.spearmanr(ranks[:500], np.arange(500)).statistic) < 0.15
 
 
 COV = [[1, 0.95], [0.95, 1]]

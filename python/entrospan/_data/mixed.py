@@ -93,8 +93,7 @@ def _open(x: Any, name: str, most_columns: int | None, is_declared: bool = False
             raise
         table = Labelled(_numbers_among(fields, texts, labels, name), labels)
         points = numbers(table)
-    if np.isinf(points).any():
-        _core.require_finite(np.where(np.isnan(points), 0, points), name)
+    _core.require_finite(points, name, allow_missing=True)
     given = table.labels
     if given is None and points.shape[1] == 1 and getattr(x, "name", None) not in (None, ""):
         given = (x.name,)

@@ -1,4 +1,4 @@
-"""Tied values: ranks against a sample, and cells against a density.
+"""Tied values against a density: each stands for a cell.
 
 Ties make edges of length zero, which read as infinite density. Dequantising undoes that.
 """
@@ -57,14 +57,3 @@ def window_cells(windows: FloatArray, steps: FloatArray | None = None) -> Cells:
 def dequantise(points: FloatArray, cells: Cells, rng: np.random.Generator) -> FloatArray:
     """Move each value to a uniform place in its cell."""
     return points + (rng.random(points.shape) * (cells.below + cells.above) - cells.below)
-
-
-def random_ranks(column: NDArray[np.generic], rng: np.random.Generator) -> IndexArray:
-    """Return ranks from 0, with ties in random order: the distributional transform.
-
-    It changes no mutual information, nor the divergence between two samples that are pooled.
-    """
-    shuffled = rng.permutation(len(column))
-    ranks = np.empty(len(column), np.int64)
-    ranks[shuffled[np.argsort(column[shuffled], kind="stable")]] = np.arange(len(column))
-    return ranks

@@ -18,12 +18,11 @@ from entrospan._data.tables import read_table, read_two_tables
 from entrospan.detection._calibration import Plan, core_seed, uniform_calibration
 from entrospan.detection._distribution import PythonStep, stages_of
 from entrospan.detection._independent import rank_transform
-from entrospan.detection._results import HypothesisResult
+from entrospan.detection._results import LEVEL_FOR_CAUSE, HypothesisResult
 from entrospan.detection._two_sample import against_sample
 from entrospan.reference import Independent, as_reference, is_sample
 from entrospan.reference._base import matched_to
 
-_LEVEL_FOR_CAUSE = 0.05
 _THINNING = 1.5  # correlation times between rows: AR(1) then keeps a correlation of 0.05
 
 
@@ -75,7 +74,7 @@ def goodness_of_fit(
     seed, threads = core_seed(rng), worker_count(workers)
 
     def plan_for(n: int, dim: int) -> Plan:
-        return Plan(n, dim, statistic, order, trim, _LEVEL_FOR_CAUSE, seed, threads)
+        return Plan(n, dim, statistic, order, trim, LEVEL_FOR_CAUSE, seed, threads)
 
     limit = _core.MAX_DETECTOR_COLUMNS
     if is_sample(reference) and statistic != "length":
@@ -117,7 +116,7 @@ def goodness_of_fit(
     # Simes's rule holds for tests that agree with each other, as these do.
     pvalue = (np.sort(pvalues) * len(pvalues) / np.arange(1, len(pvalues) + 1)).min()
     best = pvalues.argmin()
-    if pvalue > _LEVEL_FOR_CAUSE:
+    if pvalue > LEVEL_FOR_CAUSE:
         return HypothesisResult(float(values[best]), float(pvalue))
     column = (table.columns or range(dim))[columns[best]]
     return HypothesisResult(float(values[best]), float(pvalue), str(causes[best]), (column,))

@@ -7,6 +7,8 @@ from typing import Any
 
 _COLUMNS_SHOWN = 3
 
+LEVEL_FOR_CAUSE = 0.05  # a test names a cause at this p-value or less
+
 
 @dataclass(frozen=True)
 class HypothesisResult:

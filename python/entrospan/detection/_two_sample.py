@@ -19,10 +19,9 @@ from entrospan.detection._permutation.omnibus import cause_of, ranked_columns, s
 from entrospan.detection._permutation.pool import Pool, as_variables, untied
 from entrospan.detection._permutation.relabelling import Relabeller
 from entrospan.detection._permutation.units import exchangeable_units, merged
-from entrospan.detection._results import HypothesisResult
+from entrospan.detection._results import LEVEL_FOR_CAUSE, HypothesisResult
 
 _RESAMPLES = 9999
-_LEVEL_FOR_CAUSE = 0.05
 
 
 class _Samples(NamedTuple):
@@ -149,7 +148,7 @@ def _omnibus(
     observed = np.flatnonzero((order >= len(before)) == counts_new)
     relabeller = Relabeller(pool, before.shape[1], observed, workers)
     value, pvalue, minus_log_p = sequential_test(relabeller, count)
-    cause = cause_of(relabeller, minus_log_p, counts_new) if pvalue <= _LEVEL_FOR_CAUSE else ""
+    cause = cause_of(relabeller, minus_log_p, counts_new) if pvalue <= LEVEL_FOR_CAUSE else ""
     columns = tuple(labels[j] for j in ranked_columns(relabeller, len(labels)))
     return HypothesisResult(value, pvalue, cause, columns)
 
